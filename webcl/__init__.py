@@ -1,0 +1,1 @@
+"""Khronos WebCL for Python."""
