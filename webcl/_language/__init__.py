@@ -1,0 +1,1 @@
+"""WebCL C: text in, checked OpenCL C out."""

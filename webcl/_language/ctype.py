@@ -1,0 +1,154 @@
+"""The types of WebCL C, with typedefs and enumerations resolved and sizes as clang lays them out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Space = Literal["private", "global", "local", "constant"]
+
+
+@dataclass(frozen=True, slots=True)
+class Scalar:
+    """An integer, `bool` or floating-point type. Plain `char` is signed."""
+
+    name: str
+    size: int
+    kind: Literal["signed", "unsigned", "bool", "float"]
+
+    @property
+    def alignment(self) -> int:
+        return self.size
+
+    @property
+    def limits(self) -> tuple[int, int]:
+        """The least and greatest value of an integer type."""
+        if self.kind == "bool":
+            return 0, 1
+        span = 1 << 8 * self.size
+        return (-span // 2, span // 2 - 1) if self.kind == "signed" else (0, span - 1)
+
+    def wrap(self, value: int) -> int:
+        """Convert a whole number to this integer type."""
+        if self.kind == "bool":
+            return int(value != 0)
+        low, high = self.limits
+        return (value - low) % (high - low + 1) + low
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    element: Scalar
+    length: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.element.name}{self.length}"
+
+    @property
+    def size(self) -> int:
+        return self.element.size * (4 if self.length == 3 else self.length)
+
+    @property
+    def alignment(self) -> int:
+        return self.size
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """A pointer. `space`, `const` and `volatile` describe what it points at."""
+
+    target: Type
+    space: Space
+    size: int
+    const: bool = False
+    volatile: bool = False
+
+    @property
+    def alignment(self) -> int:
+        return self.size
+
+
+@dataclass(frozen=True, slots=True)
+class Array:
+    element: Type
+    length: int
+
+    @property
+    def size(self) -> int:
+        return self.element.size * self.length
+
+    @property
+    def alignment(self) -> int:
+        return self.element.alignment
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A member of a record. An anonymous structure or union has an empty name."""
+
+    name: str
+    type: Type
+    offset: int
+    number: int
+    volatile: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Record:
+    """A structure or union. It is compared by identity, since it can point at itself."""
+
+    name: str
+    union: bool
+    size: int
+    alignment: int
+    fields: tuple[Field, ...] = ()
+    sealed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """`void`, an image or a sampler. The size is 1 so that `void *` steps by bytes."""
+
+    name: str
+    access: Literal["read_only", "write_only", "none"] = "none"
+    size: int = 1
+    alignment: int = 1
+
+
+Type = Scalar | Vector | Pointer | Array | Record | Opaque
+
+VOID = Opaque("void")
+SAMPLER = Opaque("sampler_t")
+BOOL = Scalar("bool", 1, "bool")
+CHAR = Scalar("char", 1, "signed")
+UCHAR = Scalar("uchar", 1, "unsigned")
+SHORT = Scalar("short", 2, "signed")
+USHORT = Scalar("ushort", 2, "unsigned")
+INT = Scalar("int", 4, "signed")
+UINT = Scalar("uint", 4, "unsigned")
+LONG = Scalar("long", 8, "signed")
+ULONG = Scalar("ulong", 8, "unsigned")
+HALF = Scalar("half", 2, "float")
+FLOAT = Scalar("float", 4, "float")
+DOUBLE = Scalar("double", 8, "float")
+NUMBERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE)
+
+
+def is_integer(type: Type) -> bool:
+    """Whether this is a scalar integer type or `bool`."""
+    return isinstance(type, Scalar) and type.kind != "float"
+
+
+def lane(type: Type) -> Scalar | None:
+    """A scalar type itself, or the component type of a vector."""
+    if isinstance(type, Vector):
+        return type.element
+    return type if isinstance(type, Scalar) else None
+
+
+def is_sealed(type: Type) -> bool:
+    """Whether a value holds a pointer, so that its bytes must never be reached as another type."""
+    while isinstance(type, Array):
+        type = type.element
+    return isinstance(type, Pointer) or (isinstance(type, Record) and type.sealed)
