@@ -1,0 +1,88 @@
+"""Finds the conditions that say nothing about the work-items that pass them.
+
+A barrier that only part of a group reaches is undefined. CPU drivers then take the whole group down the
+path that one item chose, so in `if (id < n) { barrier(...); a[id] = 0; }` the store runs for every `id`.
+A condition therefore narrows nothing if it can differ within a group and decides whether a barrier runs.
+"""
+
+from collections.abc import Hashable
+
+from webcl._language import tree
+from webcl._language.proof.outline import Graph, Outline, conditions, register_of
+
+_PER_ITEM = ("get_global_id", "get_local_id")
+_CHOOSERS = (tree.If, tree.Loop, tree.Switch, tree.Logical, tree.Conditional)
+
+
+def untrusted_conditions(outline: Outline) -> set[tree.Expression]:
+    """The conditions that can split a group on its way to a barrier."""
+    barriers = [
+        node for node, _ in outline.nodes if isinstance(node, tree.Builtin) and node.name == "barrier"
+    ]
+    if not barriers:
+        return set()
+    varying = _varying(outline)
+    deciding = _deciding(outline, outline.containing(barriers))
+    return {test for node in deciding for test in conditions(node) if test in varying}
+
+
+def _deciding(outline: Outline, waiting: set[Hashable]) -> set[tree.Statement]:
+    """The nodes that hold a barrier, or a jump past one. `waiting` has those that hold one."""
+    deciding: set[tree.Statement] = set()
+    barrier_follows: set[tree.Function] = set()
+    for node, function in reversed(outline.nodes):
+        if node in waiting:
+            deciding.add(node)
+            barrier_follows.add(function)
+        if isinstance(node, tree.Jump):
+            left = outline.left_by(node)
+            if left[-1] in waiting:
+                deciding.update(left)
+        elif isinstance(node, tree.Return):
+            left = outline.left_by(node)
+            if function in barrier_follows or any(isinstance(n, tree.Loop) and n in waiting for n in left):
+                deciding.update(left)
+    return deciding
+
+
+def _varying(outline: Outline) -> set[Hashable]:
+    """The values that can differ between the items of a group. Anything read from memory can."""
+    flow = Graph()
+    sources: list[Hashable] = []
+    for node, function in outline.nodes:
+        for operand in tree.children(node) if isinstance(node, tree.Expression) else conditions(node):
+            flow.link(operand, node)
+        for source, user in _effects(outline, node, function):
+            flow.link(source, user)
+        if isinstance(node, tree.Builtin):
+            sources += [node] if node.name in _PER_ITEM else []
+        elif isinstance(node, tree.Load | tree.Assign | tree.Window) and not register_of(node.place):
+            sources.append(node)
+    return flow.reach(sources)
+
+
+def _effects(
+    outline: Outline, node: tree.Statement, function: tree.Function
+) -> list[tuple[Hashable, Hashable]]:
+    """Give (source, user) for what a node passes on other than to its parent, by data or by control."""
+    if isinstance(node, tree.Name):
+        return [(node.variable, node)]
+    if isinstance(node, tree.Initialize):
+        skippable = _choices(outline, node, node.variable) if node.variable.in_switch else []
+        return [(node, node.variable), *skippable]
+    if isinstance(node, tree.Assign) and (variable := register_of(node.place)):
+        return [(node, variable), *_choices(outline, node, variable)]
+    if isinstance(node, tree.Call):
+        callee = outline.unit.functions[node.name]
+        return [(callee, node), *zip(node.arguments, callee.parameters, strict=True)]
+    if isinstance(node, tree.Return) and node.value:
+        return [(node.value, function), *_choices(outline, node, function)]
+    if isinstance(node, tree.Jump):
+        left = outline.left_by(node)
+        return [(statement, left[-1]) for statement in left]
+    return []
+
+
+def _choices(outline: Outline, node: tree.Statement, user: Hashable) -> list[tuple[Hashable, Hashable]]:
+    """Make `user` depend on whatever decides whether `node` runs."""
+    return [(outer, user) for outer in outline.ancestors(node) if isinstance(outer, _CHOOSERS)]

@@ -1,0 +1,147 @@
+"""Runs a kernel once for all its work-items, over ranges in place of numbers."""
+
+from functools import partial
+
+from webcl._language import tree
+from webcl._language.ctype import Pointer, Scalar
+from webcl._language.proof.expressions import Evaluator
+from webcl._language.proof.intervals import wrap
+from webcl._language.proof.launch import FIRST_ARGUMENT, Box, work_items
+from webcl._language.proof.loops import LoopSolver, Trip
+from webcl._language.proof.outline import is_register
+from webcl._language.proof.plan import Plan
+from webcl._language.proof.state import State, join
+from webcl._language.proof.terms import OutOfSteps, Term, Terms, Value, lane_types
+
+# A step takes a few microseconds.
+STEP_BUDGET = 100_000
+
+
+def analyse(plan: Plan, box: Box) -> tuple[frozenset[int], int]:
+    """Give the sites that are proved for every launch in a box, and the steps that it took."""
+    terms = Terms(STEP_BUDGET)
+    state = State(terms)
+    numbers = iter(box[FIRST_ARGUMENT:])
+    for parameter in plan.inputs.values():
+        if isinstance(parameter.type, Pointer):
+            state.values[parameter] = (terms.leaf(next(numbers)), terms.constant(0))
+        else:
+            types = lane_types(parameter.type)
+            state.values[parameter] = tuple(terms.leaf(wrap(next(numbers), type)) for type in types)
+    interpreter = _Interpreter(plan, state, work_items(box, terms))
+    try:
+        interpreter.run(plan.kernel.body, state)
+    except (OutOfSteps, RecursionError):
+        return frozenset(), terms.steps
+    return plan.sites - interpreter.failed, terms.steps
+
+
+class _Interpreter(Evaluator):
+    """Statements take a state, which they may change, and give the next, or None if control cannot go on."""
+
+    def __init__(self, plan: Plan, state: State, items: dict[tuple[str, int], Term]) -> None:
+        super().__init__(plan, state, items)
+        self._function = plan.kernel
+        self._jumps: dict[str, list[State]] = {"break": [], "continue": [], "return": []}
+
+    def run(self, statements: list[tree.Statement], state: State | None) -> State | None:
+        """Interpret statements in turn."""
+        self.terms.spend(len(statements) // 32)
+        for statement in statements:
+            if state is None:
+                break
+            if statement in self.plan.live:
+                self.state = state
+                state = self._execute(statement)
+        return state
+
+    def _execute(self, statement: tree.Statement) -> State | None:
+        match statement:
+            case tree.Expression():
+                self.evaluate(statement)
+                return self.state
+            case tree.If():
+                return self._if(statement)
+            case tree.Loop():
+                return self._loop(statement)
+            case tree.Switch():
+                return self._switch(statement)
+            case tree.Jump():
+                self._jumps[statement.keyword].append(self.state)
+            case tree.Return():
+                if statement.value:
+                    result = self.evaluate(statement.value)
+                    self.state.values[self._function] = result
+                self._jumps["return"].append(self.state)
+        return None
+
+    def _test(
+        self, condition: tree.Expression | None, state: State | None
+    ) -> tuple[State | None, State | None]:
+        if state is None or condition is None:
+            return state, None
+        self.state = state
+        return self.branch(condition)
+
+    def _if(self, statement: tree.If) -> State | None:
+        ends = []
+        remaining: State | None = self.state
+        for condition, body in statement.branches:
+            taken, remaining = self._test(condition, remaining)
+            ends.append(self.run(body, taken))
+        return join([*ends, self.run(statement.otherwise, remaining)])
+
+    def _switch(self, statement: tree.Switch) -> State | None:
+        (value,) = self.evaluate(statement.value)
+        assert isinstance(statement.value.type, Scalar)
+        entry, outer = self.state, self._jumps
+        self._jumps = {**outer, "break": []}
+        state: State | None = None
+        has_default = False
+        for item in statement.body:
+            if not isinstance(item, tree.Label):
+                state = self.run([item], state)
+            elif item.value is None or statement.value in self.plan.untrusted:
+                has_default |= item.value is None
+                state = join([state, entry.copy()])
+            else:
+                state = join([state, entry.assuming(value, statement.value.type.wrap(item.value))])
+        breaks, self._jumps = self._jumps["break"], outer
+        return join([state, *breaks, None if has_default else entry])
+
+    def _loop(self, loop: tree.Loop) -> State | None:
+        failed, jumps = self.failed, self._jumps
+        trip = LoopSolver(self.state, self.plan.writes(loop), partial(self._trip, loop)).solve()
+        failed |= trip.failed
+        jumps["return"] += trip.returning
+        self.failed, self._jumps = failed, jumps
+        return trip.leaving
+
+    def _trip(self, loop: tree.Loop, start: State) -> Trip:
+        self.failed, self._jumps = set(), {"break": [], "continue": [], "return": []}
+        state, leaving = self._test(loop.condition if loop.test_first else None, start)
+        state = self.run(loop.body, state)
+        state = self.run([loop.step] if loop.step else [], join([state, *self._jumps["continue"]]))
+        if not loop.test_first:
+            state, leaving = self._test(loop.condition, state)
+        return Trip(state, join([leaving, *self._jumps["break"]]), self._jumps["return"], self.failed)
+
+    def call(self, node: tree.Call) -> Value | None:
+        """Interpret the callee afresh for each call, so that each caller's values stay apart."""
+        arguments = [self.evaluate(argument) for argument in node.arguments]
+        callee = self.plan.unit.functions[node.name]
+        if callee not in self.plan.live:
+            return None
+        for parameter, argument in zip(callee.parameters, arguments, strict=True):
+            if parameter in self.plan.needed and is_register(parameter):
+                self.state.values[parameter] = argument
+        caller, jumps = self._function, self._jumps
+        self._function, self._jumps = callee, {"break": [], "continue": [], "return": []}
+        end = self.run(callee.body, self.state)
+        # After a call that never returns, any state is right.
+        self.state = join([end, *self._jumps["return"]]) or self.state
+        self._function, self._jumps = caller, jumps
+        self.terms.spend(len(callee.variables) // 16)
+        for variable in (*callee.parameters, *callee.variables):
+            self.state.values.pop(variable, None)
+        return self.state.values.pop(callee, None)
