@@ -1,0 +1,180 @@
+"""Fixtures, marks and options of the conformance suite.
+
+A test that uses `device`, directly or through another fixture, runs once for each device. `api` is
+`webcl.strict`; under operation/ each test runs again with `webcl`.
+
+Say what a test is about, so that the report can place it:
+
+    pytestmark = pytest.mark.section("3.5")  # a key of spec/sections.json, or an extension's name
+
+    @pytest.mark.rule("createProgram.empty-source")  # ids from spec/rules.json
+    def test_source_is_required(context, refused):
+        context.createProgram(" ")  # the control, just inside the boundary
+        with refused():  # expects the table's error; name the rule if the test has several
+            context.createProgram("")
+
+A test fails if one of its rules never passed through `refused`. The suite fails if a rule has neither a
+test nor a reason in unprovoked.py. `rules.each_method` marks the cases of a parametrized test. Skip inside
+a test or a fixture, never on import, or the module's rules will seem to have no tests.
+
+`root`, `device` and `context` are shared and must be left as they were found. A test that enables an
+extension, or calls `releaseAll`, takes `fresh_root`, `fresh_device` or `fresh_context`.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import spec
+import webcl
+import webcl.strict
+from conformance.devices import device_names, devices_of, new_root
+from conformance.report import Report, describe
+from conformance.rules import Refusals, rule_ids
+from conformance.things import Things
+
+OPERATION = Path(__file__).parent / "operation"
+COLLECTED = pytest.StashKey[list]()
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("WebCL conformance")
+    group.addoption("--report", type=Path, metavar="DIR", help="write report.json and report.html to DIR")
+    group.addoption(
+        "--khronos", type=Path, metavar="DIR", help="also run the Khronos suite checked out in DIR"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "rule(*ids): the exception rules in spec/rules.json that a test breaks"
+    )
+    config.addinivalue_line("markers", "section(id): the section or extension that a test is about")
+    folder = config.getoption("report", None)
+    if folder and not hasattr(config, "workerinput"):  # with pytest-xdist, only the main process writes
+        config.pluginmanager.register(Report(folder))
+
+
+def pytest_generate_tests(metafunc):
+    if "device_index" in metafunc.fixturenames:
+        indices = range(len(device_names()))
+        if not indices:
+            pytest.exit("There is no OpenCL device to test. `webcl info` says what to install.")
+        metafunc.parametrize("device_index", indices, ids=[f"device{i}" for i in indices], scope="session")
+    if "api" in metafunc.fixturenames and OPERATION in metafunc.definition.path.parents:
+        metafunc.parametrize(
+            "api", [webcl.strict, webcl], ids=["strict", "webcl"], indirect=True, scope="session"
+        )
+
+
+def pytest_report_header():
+    return [f"device{index}: {name}" for index, name in enumerate(device_names())]
+
+
+def pytest_itemcollected(item):
+    unknown = [rule_id for rule_id in rule_ids(item) if rule_id not in spec.rules()]
+    unknown += [mark.args[0] for mark in item.iter_markers("section") if mark.args[0] not in spec.sections()]
+    if unknown:
+        raise pytest.UsageError(f"{item.nodeid} is marked with {unknown}, which spec/ does not have")
+    item.extra_keyword_matches.update(rule_ids(item))  # so that -k finds a test by its rule
+    item.user_properties.append(("conformance", describe(item)))
+    item.config.stash.setdefault(COLLECTED, []).append(item)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    result = yield
+    refusals = getattr(item, "funcargs", {}).get("refused") or Refusals(rule_ids(item))
+    if refusals.unseen:
+        pytest.fail(f"the test is marked with {sorted(refusals.unseen)}, but never used refused() for that")
+    return result
+
+
+@pytest.fixture
+def refused(request):
+    """`with refused():` expects the error of the rule that the test is marked with."""
+    return Refusals(rule_ids(request.node))
+
+
+@pytest.fixture(scope="session")
+def collected(pytestconfig):
+    """Every test of the suite that was found, including those that -k or -m left out."""
+    return pytestconfig.stash[COLLECTED]
+
+
+@pytest.fixture(scope="session")
+def api(request):
+    """The module under test."""
+    return getattr(request, "param", webcl.strict)
+
+
+@pytest.fixture(scope="session")
+def root(api, device_index):
+    """A `WebCL` object on which no extension is ever enabled."""
+    root = new_root(api)
+    yield root
+    root.releaseAll()
+
+
+@pytest.fixture(scope="session")
+def device(root, device_index):
+    return devices_of(root)[device_index]
+
+
+@pytest.fixture(scope="session")
+def context(root, device):
+    return root.createContext(device)
+
+
+@pytest.fixture
+def queue(context):
+    """An in-order queue for this test alone."""
+    with context.createCommandQueue() as queue:
+        yield queue
+
+
+@pytest.fixture(scope="session")
+def build(context):
+    """`build(source, options)` gives a program in `context`, built once a run. Leave it as it is."""
+
+    @cache
+    def build(source, options=None):
+        program = context.createProgram(source)
+        program.build(None, options)
+        return program
+
+    return build
+
+
+@pytest.fixture
+def things(context, queue, build):
+    """Makes valid objects and valid calls."""
+    return Things(context, queue, build)
+
+
+@pytest.fixture
+def profiled(context, device, build):
+    """The same, on a queue that records times."""
+    if not device.getInfo(webcl.DEVICE_QUEUE_PROPERTIES) & webcl.QUEUE_PROFILING_ENABLE:
+        pytest.skip("the device has no profiling")
+    with context.createCommandQueue(device, webcl.QUEUE_PROFILING_ENABLE) as queue:
+        yield Things(context, queue, build)
+
+
+@pytest.fixture
+def fresh_root(api, device_index):
+    """A `WebCL` object for this test alone."""
+    root = new_root(api)
+    yield root
+    root.releaseAll()
+
+
+@pytest.fixture
+def fresh_device(fresh_root, device_index):
+    return devices_of(fresh_root)[device_index]
+
+
+@pytest.fixture
+def fresh_context(fresh_root, fresh_device):
+    return fresh_root.createContext(fresh_device)
