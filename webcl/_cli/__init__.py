@@ -1,0 +1,24 @@
+"""The `webcl` command. Each subcommand is a module with `add_parser`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from webcl import WebCLException
+from webcl._cli import info
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="webcl", description="Khronos WebCL for Python.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (info,):
+        command.add_parser(commands)
+    arguments = parser.parse_args(argv)
+    try:
+        status: int = arguments.run(arguments)
+    except WebCLException as error:
+        print(f"webcl: {error.message}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return status

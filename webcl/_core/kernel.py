@@ -1,0 +1,263 @@
+"""WebCLKernel, and the preparing of its launches."""
+
+import dataclasses
+import struct
+import threading
+import weakref
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from webcl import _driver as driver
+from webcl import constants as cl
+from webcl._core import ndrange as ranges
+from webcl._core import values
+from webcl._core.arguments import Packed, Slot, slot_for
+from webcl._core.commands import Action, Lane
+from webcl._core.device import Device, one_of
+from webcl._core.errors import WebCLException, from_driver, show, translated
+from webcl._core.executable import Executable, Signature, Variant
+from webcl._core.memory import Image
+from webcl._core.ndrange import CALL, NDRange
+from webcl._core.resource import Argument, Resource, valid
+from webcl._core.sampler import Sampler
+from webcl._core.values import List, Number
+
+if TYPE_CHECKING:
+    from webcl._core.program import Program
+
+#: The last direct launch: its lane, the caller's range as given, and the arguments for the driver. Until an
+#: argument's fact changes, a launch with an equal request needs no check again.
+Plan: TypeAlias = tuple[Lane, tuple[Any, ...], driver.Kernel, NDRange]
+
+_UNSET: Packed = (None, None, None)
+_pack_size = struct.Struct("=Q").pack
+
+_WORK_GROUP_QUERIES = (
+    "KERNEL_WORK_GROUP_SIZE",
+    "KERNEL_COMPILE_WORK_GROUP_SIZE",
+    "KERNEL_LOCAL_MEM_SIZE",
+    "KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
+    "KERNEL_PRIVATE_MEM_SIZE",
+)
+
+
+@dataclasses.dataclass
+class WebCLKernelArgInfo:
+    """A kernel's parameter. For a pointer, `typeName` is the type pointed to."""
+
+    name: str
+    typeName: str
+    addressQualifier: str
+    accessQualifier: str
+
+
+class Launch(NamedTuple):
+    """A launch that has passed every check, with the arguments as they were then."""
+
+    variant: Variant
+    signature: Signature
+    ndrange: NDRange
+    slots: list[Slot]
+    arguments: list[Packed]
+
+    def bind(self, kernel: driver.Kernel) -> None:
+        hidden = len(self.slots)
+        for slot, (payload, fact, _) in zip(self.slots, self.arguments, strict=True):
+            slot.bind(kernel, slot.index, payload)
+            if self.variant.takes_sizes and slot.parameter.address != "private":
+                driver.set_bytes(kernel, hidden, _pack_size(fact))
+                hidden += 1
+
+    def action(self) -> Action:
+        """This launch as a command, which may be held while the kernel's arguments change."""
+        kernel = self.variant.shared_kernel(self.signature.name)
+        start = self.variant.action(kernel, self.signature, self.ndrange)
+
+        def action(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+            self.bind(kernel)
+            return start(queue, wait_for)
+
+        return action
+
+
+class Kernel(Resource[dict[Device, Executable]]):
+    """A kernel function with its arguments.
+
+    While there is a `_plan`, its driver's kernel has exactly the arguments in `_arguments`. `_lock` guards
+    both, since a launch that saw a new buffer with the old one's size could leave it.
+    """
+
+    _interface = "WebCLKernel"
+    _invalid = "INVALID_KERNEL"
+
+    def __init__(self, program: "Program", executables: dict[Device, Executable], name: str) -> None:
+        self._attach(program._context, executables)
+        self._program = program
+        self._name = name
+        parameters = next(iter(executables.values())).signatures[name].parameters
+        steering = frozenset().union(*(executable.steering(name) for executable in executables.values()))
+        self._slots = {
+            i: slot_for(name, i, parameter, i in steering) for i, parameter in enumerate(parameters)
+        }
+        self._arguments = [_UNSET] * len(parameters)
+        self._plan: Plan | None = None
+        self._own: dict[Variant, driver.Kernel] = {}
+        self._lock = threading.RLock()
+        self._reference = weakref.ref(self)
+
+    def getInfo(self, name: Number) -> Any:
+        """The KERNEL_* property `name`."""
+        self._use("getInfo")
+        answers = {
+            "KERNEL_FUNCTION_NAME": self._name,
+            "KERNEL_NUM_ARGS": len(self._slots),
+            "KERNEL_CONTEXT": self._context,
+            "KERNEL_PROGRAM": self._program,
+        }
+        return values.answer("getInfo", name, answers)
+
+    def getWorkGroupInfo(self, device: Device | None, name: Number) -> Any:
+        """A property of this kernel on `device`, which may be None if it was built for only one."""
+        call = "getWorkGroupInfo"
+        executables = self._use(call)
+        devices = list(executables)
+        device = one_of(
+            call, devices[0] if device is None and len(devices) == 1 else device, devices, "kernel"
+        )
+        query = values.enum(call, "name", name, _WORK_GROUP_QUERIES)
+        signature = executables[device].signatures[self._name]
+        if query == cl.KERNEL_COMPILE_WORK_GROUP_SIZE:
+            return List(signature.required_group_size or (0, 0, 0))
+        if query == cl.KERNEL_LOCAL_MEM_SIZE:
+            return self._local_bytes(signature)
+        with translated(call):
+            kernel = executables[device].any_variant().shared_kernel(self._name)
+            answer = driver.work_group_info(kernel, device._facts.handle, query)
+        if query == cl.KERNEL_PRIVATE_MEM_SIZE:
+            return max(answer, signature.private_bytes)
+        return min(answer, ranges.largest_group(signature, device._facts))
+
+    def getArgInfo(self, index: Number) -> WebCLKernelArgInfo:
+        """The name, type and qualifiers of a parameter."""
+        return WebCLKernelArgInfo(*self._slot("getArgInfo", index).parameter)
+
+    def setArg(self, index: Number, value: Any) -> None:
+        """Sets an argument to a buffer, image or sampler, or to a typed array of the parameter's type and width.
+
+        A `local` pointer takes `Uint32Array([bytes])`. The value is copied: later changes do not affect it.
+        """
+        try:
+            slot = self._slots[index]  # type: ignore[index]
+        except (KeyError, TypeError):
+            if isinstance(value, Sampler):  # The Khronos suite wants this error even from a released kernel.
+                valid("setArg", "value", value, Sampler)
+            slot = self._slot("setArg", index)
+        if value is None or value is not self._arguments[slot.index][2]:
+            self._store(slot, slot.pack(value))
+
+    def _slot(self, call: str, index: object) -> Slot:
+        self._use(call)
+        number = values.as_integer(index)
+        if number not in self._slots:
+            raise WebCLException(
+                "INVALID_ARG_INDEX",
+                f"{call}: {self._name!r} has {len(self._slots)} parameters, got index {show(index)}",
+            )
+        return self._slots[number]
+
+    def _store(self, slot: Slot, argument: Packed) -> None:
+        payload, fact, owner = argument
+        if owner is not None:
+            if owner._context is not self._context:
+                raise WebCLException(
+                    "INVALID_CONTEXT", f"setArg: this {owner._interface} belongs to another context"
+                )
+            owner._kernels[id(self)] = self._reference
+        with self._lock:
+            plan, self._plan = self._plan, None
+            same_facts = plan is not None and fact == self._arguments[slot.index][1]
+            self._arguments[slot.index] = argument
+            if plan is not None and same_facts:
+                try:
+                    slot.bind(plan[2], slot.index, payload)
+                except driver.Error as error:
+                    raise from_driver("setArg", error) from error
+                self._plan = plan
+
+    def _unset(self, released: Argument[Any]) -> None:
+        with self._lock:
+            self._plan = None
+            self._arguments = [_UNSET if each[2] is released else each for each in self._arguments]
+
+    def _local_bytes(self, signature: Signature) -> int:
+        sizes = (
+            self._arguments[i][1] for i, each in enumerate(signature.parameters) if each.address == "local"
+        )
+        return signature.local_bytes + sum(size for size in sizes if isinstance(size, int))
+
+    def _prepare(self, device: Device, request: tuple[Any, ...]) -> Launch:
+        """Checks a launch on `device` over the range in `request`. Call it with `_lock` held."""
+        executable = self._use(CALL).get(device)
+        if executable is None:
+            raise WebCLException(
+                "INVALID_PROGRAM_EXECUTABLE", f"{CALL}: {self._name!r} is not built for {device}"
+            )
+        signature = executable.signatures[self._name]
+        self._check_arguments(signature, device)
+        ndrange = ranges.fit_range(ranges.read_range(*request), signature, device._facts)
+        if device._facts.is_pocl_cpu and (missing := driver.missing_link_tools(device._facts.platform)):
+            raise WebCLException(
+                "COMPILER_NOT_AVAILABLE",
+                f"{CALL}: PoCL links each kernel with the system's tools, and this machine lacks {', '.join(missing)}; "
+                "run `sudo apt-get install gcc libc6-dev`, or install your system's C compiler",
+            )
+        arguments = self._arguments.copy()
+        variant = executable.variant(self._name, ndrange, tuple([fact for _, fact, _ in arguments]))
+        return Launch(variant, signature, ndrange, list(self._slots.values()), arguments)
+
+    def _check_arguments(self, signature: Signature, device: Device) -> None:
+        for index, (payload, _, owner) in enumerate(self._arguments):
+            if payload is None:
+                raise WebCLException(
+                    "INVALID_KERNEL_ARGS",
+                    f"{CALL}: argument {index} ({signature.parameters[index].name}) of {self._name!r} is not set, "
+                    "or has been released; call setArg",
+                )
+            if isinstance(owner, Image):
+                owner._check_device(CALL, device)
+        if (needed := self._local_bytes(signature)) > device._facts.local_memory:
+            raise WebCLException(
+                "OUT_OF_RESOURCES",
+                f"{CALL}: {self._name!r} needs {needed} bytes of local memory, more than DEVICE_LOCAL_MEM_SIZE "
+                f"({device._facts.local_memory})",
+            )
+
+    def _make_plan(self, lane: Lane, request: tuple[Any, ...], launch: Launch) -> Plan:
+        """Sets the arguments of `launch` on a driver's kernel of this object's own. Call it with `_lock` held."""
+        kernel = self._own.get(launch.variant)
+        if kernel is None:
+            kernel = self._own[launch.variant] = driver.create_kernel(launch.variant.program, self._name)
+        self._plan = None
+        launch.bind(kernel)
+        self._plan = (lane, tuple([_frozen(part) for part in request]), kernel, launch.ndrange)
+        return self._plan
+
+    def _disown(self) -> object:
+        inherited = super()._disown()
+        self._plan, self._slots, self._lock = None, {}, threading.RLock()
+        return inherited
+
+    def release(self) -> None:
+        """Releases this kernel, and lets go of its arguments. Launches already enqueued still run."""
+        with self._lock:
+            super().release()
+            self._plan, self._slots, self._own = None, {}, {}
+            self._arguments = [_UNSET] * len(self._arguments)
+
+
+def _frozen(part: Any) -> object:
+    """A part of a request that stays equal to what the caller gave, whatever the caller does with theirs."""
+    if part is None or type(part) in (int, float):
+        return part
+    if type(part) in (list, tuple) and all(type(number) in (int, float) for number in part):
+        return type(part)(part)
+    return object()

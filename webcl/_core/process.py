@@ -1,0 +1,92 @@
+"""The end of the process, and fork.
+
+At exit, as in Node, work in flight runs to its end and its callbacks are called. Commands that still wait
+for a user event are dropped. Only then do our threads stop: drivers abort if the interpreter goes first.
+
+Drivers do not survive a fork; PoCL hangs. In a child every call raises, and nothing is freed.
+"""
+
+import atexit
+import ctypes
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Protocol
+
+from webcl import _driver as driver
+from webcl._core import background, commands, waiting
+from webcl._core.errors import WebCLException
+from webcl._core.registry import Registry
+
+
+class Inherited(Protocol):
+    def _disown(self) -> object:
+        """Makes this object unusable, and returns what must never be freed."""
+
+
+#: Whether this is the child of a process that had started a driver.
+forked = False
+#: Whether the program died of an exception, so that its callbacks should no longer run.
+failed = False
+#: Every context, through which all other driver objects are found.
+contexts: Registry[Inherited] = Registry()
+
+
+def refuse_if_forked(call: str) -> None:
+    if forked:
+        raise WebCLException(
+            "INVALID_OPERATION",
+            f"{call}: OpenCL drivers do not work in a forked child; start processes with "
+            'multiprocessing.get_context("spawn"), or fork before the first WebCL call',
+        )
+
+
+@cache
+def watch() -> None:
+    """Installs the handlers for exit and fork. Call it before the drivers start."""
+    atexit.register(_at_exit)
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_in_child)
+
+
+def _leak(value: object) -> None:
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
+
+
+def _in_child() -> None:
+    global forked
+    forked = True
+    background.forget_threads()
+    _leak(list(commands.lanes))
+    _leak([context._disown() for context in contexts.members()])
+
+
+def _at_exit() -> None:
+    global failed
+    if forked:
+        return
+    cause = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
+    failed = cause is not None
+    if isinstance(cause, KeyboardInterrupt):
+        # Python ends by the signal, running no destructors of the driver's. Ours must not wait for it either.
+        _leak(list(commands.lanes))
+        background.stop(join=False)
+        return
+    try:
+        _drain()
+    except KeyboardInterrupt:  # Nothing but this gets rid of a kernel that never ends.
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+        os._exit(130)
+    background.stop(join=True)
+
+
+def _drain() -> None:
+    background.wait_until_idle()
+    for lane in list(commands.lanes):
+        with suppress(driver.Error):  # A marker for what the driver has, ahead of whatever is held.
+            submitted = commands.Command(lane)
+            submitted.native, submitted.held = driver.marker(lane.native, None), False
+            waiting.wait("exit", submitted)
+    background.wait_until_idle()

@@ -1,0 +1,210 @@
+"""WebCLProgram."""
+
+import threading
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
+
+from webcl import _driver as driver
+from webcl import constants as cl
+from webcl._core import background, build_options, callbacks, values, waiting
+from webcl._core.device import Device, listed_devices, one_of
+from webcl._core.errors import WebCLException, show, translated
+from webcl._core.executable import Executable, PlainExecutable
+from webcl._core.kernel import Kernel
+from webcl._core.registry import Registry
+from webcl._core.resource import Resource
+from webcl._core.values import List, Number
+
+if TYPE_CHECKING:
+    from webcl._core.context import Context
+
+Devices: TypeAlias = Sequence[Device] | Device | None
+
+
+class Build(NamedTuple):
+    """The state of a program on one device."""
+
+    status: int = cl.BUILD_NONE
+    options: str = ""
+    log: str = ""
+    executable: Executable | None = None
+
+
+class Program(Resource[driver.Context]):
+    """Source text and, once it is built, its kernels. Its handle is the context's, which a build needs."""
+
+    _interface = "WebCLProgram"
+    _invalid = "INVALID_PROGRAM"
+    _kernel_type: ClassVar[type[Kernel]] = Kernel
+
+    def __init__(self, context: "Context", source: str) -> None:
+        self._attach(context, context._use("createProgram"))
+        self._source = source
+        self._builds = dict.fromkeys(context._devices, Build())
+        self._kernels: Registry[Kernel] = Registry()
+        self._lock = threading.Lock()
+
+    def getInfo(self, name: Number) -> Any:
+        """The PROGRAM_* property `name`."""
+        self._use("getInfo")
+        answers = {
+            "PROGRAM_CONTEXT": self._context,
+            "PROGRAM_NUM_DEVICES": len(self._builds),
+            "PROGRAM_DEVICES": List(self._builds),
+            "PROGRAM_SOURCE": self._source,
+        }
+        return values.answer("getInfo", name, answers)
+
+    def getBuildInfo(self, device: Device, name: Number) -> Any:
+        """The status, options or log of the latest build for `device`."""
+        call = "getBuildInfo"
+        self._use(call)
+        build = self._builds[one_of(call, device, list(self._builds), "program")]
+        answers = {
+            "PROGRAM_BUILD_STATUS": build.status,
+            "PROGRAM_BUILD_OPTIONS": build.options,
+            "PROGRAM_BUILD_LOG": build.log,
+        }
+        return values.answer(call, name, answers)
+
+    def build(
+        self,
+        devices: Devices = None,
+        options: str | None = None,
+        whenFinished: callbacks.Callback | None = None,
+    ) -> None:
+        """Builds this program for `devices`, by default all of the context's.
+
+        A failure raises BUILD_PROGRAM_FAILURE, with the compiler's log. Given `whenFinished`, the build runs
+        in the background and calls that when it has ended, either way: ask `getBuildInfo` which.
+        """
+        call = "build"
+        handle = self._use(call)
+        if whenFinished is None:
+            waiting.refuse_in_callback(call, "pass whenFinished")
+        else:
+            callbacks.require_callable(call, "whenFinished", whenFinished)
+        targets = self._targets(call, devices)
+        if not isinstance(options, str | None):
+            raise WebCLException(
+                "INVALID_BUILD_OPTIONS", f"{call}: options must be a str, got {show(options)}"
+            )
+        split = self._split_options(call, options or "")
+        self._begin_build(call, targets, options or "")
+        if whenFinished is not None:
+            notify = callbacks.notifier(callbacks.fitted(whenFinished), self._alive)
+            background.run(partial(self._build_then, handle, targets, split, notify))
+        elif failure := self._build_all(handle, targets, split):
+            raise failure
+
+    def _targets(self, call: str, devices: Devices) -> list[Device]:
+        if devices is None:
+            return list(self._builds)
+        listed = listed_devices(call, [devices] if isinstance(devices, Device) else devices)
+        return [one_of(call, device, list(self._builds), "program") for device in listed]
+
+    def _split_options(self, call: str, options: str) -> list[str]:
+        return build_options.split_options(call, options)
+
+    def _begin_build(self, call: str, targets: list[Device], options: str) -> None:
+        with self._lock:
+            if any(self._builds[device].status == cl.BUILD_IN_PROGRESS for device in targets):
+                raise WebCLException("INVALID_OPERATION", f"{call}: the previous build has not finished")
+            if any(kernel._alive() for kernel in self._kernels.members()):
+                raise WebCLException(
+                    "INVALID_OPERATION", f"{call}: this program has kernels; release them first"
+                )
+            self._builds.update(dict.fromkeys(targets, Build(cl.BUILD_IN_PROGRESS, options)))
+
+    def _build_then(
+        self, handle: driver.Context, targets: list[Device], options: list[str], notify: background.Job
+    ) -> None:
+        try:
+            self._build_all(handle, targets, options)
+        finally:
+            notify()
+
+    def _build_all(
+        self, handle: driver.Context, targets: list[Device], options: list[str]
+    ) -> WebCLException | None:
+        """Builds for each device, and returns the first failure. No build is left in progress, come what may."""
+        failure = None
+        results = {device: self._builds[device]._replace(status=cl.BUILD_ERROR) for device in targets}
+        try:
+            for device, failed in results.items():
+                try:
+                    with translated("build"):
+                        executable = self._compile(handle, device, options)
+                    results[device] = Build(cl.BUILD_SUCCESS, failed.options, executable.log, executable)
+                except driver.BuildFailure as error:
+                    results[device] = failed._replace(log=str(error))
+                    message = f"build: the program does not build for {device._facts.name}:\n{error}"
+                    failure = failure or WebCLException("BUILD_PROGRAM_FAILURE", message)
+                except WebCLException as error:
+                    results[device] = failed._replace(log=str(error))
+                    failure = failure or error
+        finally:
+            if self._alive():
+                self._builds.update(results)
+        return failure
+
+    def _compile(self, handle: driver.Context, device: Device, options: list[str]) -> Executable:
+        return PlainExecutable(handle, device, self._source, ["-cl-std=CL1.2", *options])
+
+    def createKernel(self, kernelName: str) -> Kernel:
+        """A new kernel object for the kernel function called `kernelName`."""
+        call = "createKernel"
+        self._use(call)
+        with self._lock:
+            executables = self._executables(call)
+            names = _kernel_names(executables)
+            if not isinstance(kernelName, str) or kernelName not in names:
+                raise WebCLException(
+                    "INVALID_KERNEL_NAME",
+                    f"{call}: there is no kernel {show(kernelName)}; this program has {names}",
+                )
+            if not _defined_alike(executables, kernelName):
+                raise WebCLException(
+                    "INVALID_KERNEL_DEFINITION",
+                    f"{call}: {kernelName!r} does not have the same parameters on every device",
+                )
+            return self._new_kernel(executables, kernelName)
+
+    def createKernelsInProgram(self) -> List[Any]:
+        """A new kernel object for each kernel function that is defined alike on all the devices built for."""
+        call = "createKernelsInProgram"
+        self._use(call)
+        with self._lock:
+            executables = self._executables(call)
+            names = [name for name in _kernel_names(executables) if _defined_alike(executables, name)]
+            return List(self._new_kernel(executables, name) for name in names)
+
+    def _executables(self, call: str) -> dict[Device, Executable]:
+        built = {device: build.executable for device, build in self._builds.items() if build.executable}
+        if not built:
+            raise WebCLException(
+                "INVALID_PROGRAM_EXECUTABLE",
+                f"{call}: no build of this program has succeeded; call build first",
+            )
+        return built
+
+    def _new_kernel(self, executables: dict[Device, Executable], name: str) -> Kernel:
+        kernel = self._kernel_type(self, executables, name)
+        self._kernels.add(kernel)
+        return kernel
+
+    def release(self) -> None:
+        """Releases this program, and cancels the callback of a build. Its kernels keep working."""
+        if self._alive():
+            super().release()
+            self._builds = dict.fromkeys(self._builds, Build())
+
+
+def _kernel_names(executables: dict[Device, Executable]) -> list[str]:
+    return list(dict.fromkeys(name for executable in executables.values() for name in executable.signatures))
+
+
+def _defined_alike(executables: dict[Device, Executable], name: str) -> bool:
+    signatures = [executable.signatures.get(name) for executable in executables.values()]
+    return len({signature and signature.parameters for signature in signatures}) == 1

@@ -1,0 +1,122 @@
+"""WebCLCommandQueue: launches and synchronization here, copies and transfers in the modules beside it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from webcl import _driver as driver
+from webcl import constants as cl
+from webcl._core import callbacks, values, waiting
+from webcl._core.commands import Order
+from webcl._core.errors import WebCLException, from_driver, translated
+from webcl._core.event import Event, WaitList
+from webcl._core.kernel import Kernel
+from webcl._core.ndrange import CALL
+from webcl._core.queue_base import require_empty
+from webcl._core.queue_copies import Copies
+from webcl._core.queue_transfers import Transfers
+from webcl._core.resource import valid
+from webcl._core.values import Number, Numbers
+
+
+class CommandQueue(Copies, Transfers):
+    """Commands for one device. Each `enqueue` method takes events to wait for, and an empty one to fill."""
+
+    def enqueueNDRangeKernel(
+        self,
+        kernel: Kernel,
+        workDim: Number,
+        globalWorkOffset: Numbers | None = None,
+        globalWorkSize: Numbers | None = None,
+        localWorkSize: Numbers | None = None,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Runs `kernel`, with the arguments it has now, over a range of `workDim` dimensions.
+
+        `globalWorkSize` is required, and must be a multiple of `localWorkSize`. Without that, the driver chooses.
+        """
+        request = (workDim, globalWorkOffset, globalWorkSize, localWorkSize)
+        if eventWaitList is None and event is None and isinstance(kernel, Kernel):
+            with kernel._lock:
+                plan = kernel._plan
+                try:
+                    if plan is not None and plan[0] is self._handle and plan[0].direct and plan[1] == request:
+                        lane, _, native, (offset, size, local) = plan
+                        lane.busy = True
+                        driver.launch(lane.native, native, size, local, offset, None)
+                        return
+                except ValueError:  # An array in the request, which has no single answer to `==`.
+                    pass
+                except driver.Error as error:
+                    raise from_driver(CALL, error) from error
+        self._launch(kernel, request, eventWaitList, event)
+
+    def _launch(
+        self, kernel: Kernel, request: tuple[Any, ...], wait_list: WaitList, event: Event | None
+    ) -> None:
+        """Checks a launch in full. One that can go straight to the driver becomes the kernel's plan."""
+        if request[2] is None:
+            raise TypeError(
+                f"{CALL}: globalWorkSize is required; the arguments are "
+                "(kernel, workDim, globalWorkOffset, globalWorkSize, localWorkSize)"
+            )
+        needs = self._begin(CALL, (valid(CALL, "kernel", kernel, Kernel),), wait_list, event)
+        lane = self._use(CALL)
+        try:
+            with kernel._lock:
+                launch = kernel._prepare(self._device, request)
+                if lane.direct and not needs and event is None and launch.variant.plain_launch:
+                    _, _, native, (offset, size, local) = kernel._make_plan(lane, request, launch)
+                    lane.busy = True
+                    driver.launch(lane.native, native, size, local, offset, None)
+                    return
+            action = launch.action()
+        except driver.Error as error:
+            raise from_driver(CALL, error) from error
+        self._submit(CALL, cl.COMMAND_NDRANGE_KERNEL, action, needs, event)
+
+    def enqueueMarker(self, event: Event) -> None:
+        """Fills `event` with a command that completes once all earlier ones have."""
+        call = "enqueueMarker"
+        self._use(call)
+        require_empty(call, event)
+        self._submit(call, cl.COMMAND_MARKER, driver.marker, (), event, order=Order.MARKER)
+
+    def enqueueBarrier(self) -> None:
+        """Makes later commands wait for all earlier ones, as they do anyway in an in-order queue."""
+        self._submit("enqueueBarrier", cl.COMMAND_MARKER, driver.barrier, (), None, order=Order.BARRIER)
+
+    def enqueueWaitForEvents(self, eventWaitList: Sequence[Event]) -> None:
+        """Makes later commands wait for the events. If one of them fails, so do the commands waiting by then."""
+        call = "enqueueWaitForEvents"
+        needs = self._begin(call, (), eventWaitList, None)
+        if not needs:
+            raise WebCLException("INVALID_VALUE", f"{call}: eventWaitList is empty; list at least one event")
+        self._submit(call, cl.COMMAND_MARKER, driver.barrier, needs, None, order=Order.GATE)
+
+    def finish(self, whenFinished: callbacks.Callback | None = None) -> None:
+        """Blocks until every command so far has ended or, given `whenFinished`, calls that once they have."""
+        call = "finish"
+        self._use(call)
+        if whenFinished is None:
+            waiting.refuse_in_callback(call, "pass whenFinished")
+            self._submit(call, cl.COMMAND_MARKER, driver.marker, (), None, blocking=True, order=Order.MARKER)
+        else:
+            callbacks.require_callable(call, "whenFinished", whenFinished)
+            marker = self._submit(call, cl.COMMAND_MARKER, driver.marker, (), None, order=Order.MARKER)
+            marker.when_done(callbacks.notifier(callbacks.fitted(whenFinished), self._alive))
+
+    def flush(self) -> None:
+        """Has the device start on the commands so far."""
+        with translated("flush"):
+            self._use("flush").native.flush()
+
+    def getInfo(self, name: Number) -> Any:
+        """The QUEUE_* property `name`."""
+        self._use("getInfo")
+        answers = {
+            "QUEUE_CONTEXT": self._context,
+            "QUEUE_DEVICE": self._device,
+            "QUEUE_PROPERTIES": self._properties,
+        }
+        return values.answer("getInfo", name, answers)

@@ -1,0 +1,256 @@
+"""The commands of WebCLCommandQueue that move data between the host and the device.
+
+The host array is used in place. After a non-blocking call, leave it alone until the command has ended.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from webcl import _driver as driver
+from webcl import constants as cl
+from webcl._core import regions, values
+from webcl._core.commands import Action, Command
+from webcl._core.errors import from_driver
+from webcl._core.event import Event, WaitList
+from webcl._core.host_memory import HostMemory, byte_range, host_array
+from webcl._core.memory import Buffer, Image
+from webcl._core.queue_base import QueueBase
+from webcl._core.queue_copies import in_turn
+from webcl._core.resource import valid
+from webcl._core.values import Number, Numbers
+
+
+class Transfer(NamedTuple):
+    """One of the six transfer methods."""
+
+    call: str
+    command_type: int
+    reads: bool
+
+
+READ_BUFFER = Transfer("enqueueReadBuffer", cl.COMMAND_READ_BUFFER, True)
+WRITE_BUFFER = Transfer("enqueueWriteBuffer", cl.COMMAND_WRITE_BUFFER, False)
+READ_RECT = Transfer("enqueueReadBufferRect", cl.COMMAND_READ_BUFFER_RECT, True)
+WRITE_RECT = Transfer("enqueueWriteBufferRect", cl.COMMAND_WRITE_BUFFER_RECT, False)
+READ_IMAGE = Transfer("enqueueReadImage", cl.COMMAND_READ_IMAGE, True)
+WRITE_IMAGE = Transfer("enqueueWriteImage", cl.COMMAND_WRITE_IMAGE, False)
+
+
+class Transfers(QueueBase):
+    def enqueueReadBuffer(
+        self,
+        buffer: Buffer,
+        blockingRead: bool | int,
+        bufferOffset: Number,
+        numBytes: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Reads `numBytes`, a whole number of `hostPtr`'s elements, from a byte offset into its start."""
+        self._move_span(
+            READ_BUFFER, buffer, blockingRead, bufferOffset, numBytes, hostPtr, eventWaitList, event
+        )
+
+    def enqueueWriteBuffer(
+        self,
+        buffer: Buffer,
+        blockingWrite: bool | int,
+        bufferOffset: Number,
+        numBytes: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Writes the first `numBytes` of `hostPtr`, a whole number of its elements, to a byte offset."""
+        self._move_span(
+            WRITE_BUFFER, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, eventWaitList, event
+        )
+
+    def enqueueReadBufferRect(
+        self,
+        buffer: Buffer,
+        blockingRead: bool | int,
+        bufferOrigin: Numbers,
+        hostOrigin: Numbers,
+        region: Numbers,
+        bufferRowPitch: Number,
+        bufferSlicePitch: Number,
+        hostRowPitch: Number,
+        hostSlicePitch: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Reads a box. Origins and `region` are (bytes, rows, slices); a pitch is in bytes, or 0 for packed."""
+        inside, outside = (
+            (bufferOrigin, bufferRowPitch, bufferSlicePitch),
+            (hostOrigin, hostRowPitch, hostSlicePitch),
+        )
+        self._move_box(
+            READ_RECT, buffer, blockingRead, inside, outside, region, hostPtr, eventWaitList, event
+        )
+
+    def enqueueWriteBufferRect(
+        self,
+        buffer: Buffer,
+        blockingWrite: bool | int,
+        bufferOrigin: Numbers,
+        hostOrigin: Numbers,
+        region: Numbers,
+        bufferRowPitch: Number,
+        bufferSlicePitch: Number,
+        hostRowPitch: Number,
+        hostSlicePitch: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Writes a box. Origins and `region` are (bytes, rows, slices); a pitch is in bytes, or 0 for packed."""
+        inside, outside = (
+            (bufferOrigin, bufferRowPitch, bufferSlicePitch),
+            (hostOrigin, hostRowPitch, hostSlicePitch),
+        )
+        self._move_box(
+            WRITE_RECT, buffer, blockingWrite, inside, outside, region, hostPtr, eventWaitList, event
+        )
+
+    def enqueueReadImage(
+        self,
+        image: Image,
+        blockingRead: bool | int,
+        origin: Numbers,
+        region: Numbers,
+        hostRowPitch: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Reads a rectangle of pixels into rows that are `hostRowPitch` bytes apart, or packed if that is 0."""
+        self._move_pixels(
+            READ_IMAGE, image, blockingRead, origin, region, hostRowPitch, hostPtr, eventWaitList, event
+        )
+
+    def enqueueWriteImage(
+        self,
+        image: Image,
+        blockingWrite: bool | int,
+        origin: Numbers,
+        region: Numbers,
+        hostRowPitch: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> None:
+        """Writes a rectangle of pixels from rows that are `hostRowPitch` bytes apart, or packed if that is 0."""
+        self._move_pixels(
+            WRITE_IMAGE, image, blockingWrite, origin, region, hostRowPitch, hostPtr, eventWaitList, event
+        )
+
+    def _move_span(
+        self,
+        transfer: Transfer,
+        buffer: Buffer,
+        blocks: object,
+        offset: object,
+        length: object,
+        host: object,
+        wait_list: WaitList,
+        event: Event | None,
+    ) -> None:
+        call, _, reads = transfer
+        blocking = blocks is True or values.boolean(call, "the blocking flag", blocks)
+        needs = self._begin(call, (valid(call, "buffer", buffer, Buffer),), wait_list, event, blocking)
+        start = values.unsigned(call, "bufferOffset", offset)
+        count = values.unsigned(call, "numBytes", length)
+        regions.check_span(call, "the buffer", start, count, buffer._size)
+        array = host_array(call, host, writing=reads)
+        if count != array.nbytes:
+            regions.check_span(call, "hostPtr", 0, count, array.nbytes)
+            regions.check_whole_elements(call, "numBytes", count, array.itemsize)
+            array = byte_range(array, 0, count)
+        move = driver.read_buffer if reads else driver.write_buffer
+        lane, storage, start = self._use(call), buffer._storage(call), buffer._offset + start
+        if blocking and count and lane.direct and not lane.busy and not needs and event is None:
+            try:  # Nothing is ahead of it, so the wait is short enough to leave to the driver.
+                move(lane.native, storage, array, start, None, True)
+            except driver.Error as error:
+                raise from_driver(call, error) from error
+            return
+        action = self._kept(call, move, storage, array, start) if count else driver.marker
+        self._transfer(transfer, action, needs, event, blocking)
+
+    def _move_box(
+        self,
+        transfer: Transfer,
+        buffer: Buffer,
+        blocks: object,
+        inside: tuple[object, object, object],
+        outside: tuple[object, object, object],
+        region: object,
+        host: object,
+        wait_list: WaitList,
+        event: Event | None,
+    ) -> None:
+        """`inside` and `outside` are the origin and pitches in the buffer and in host memory."""
+        call, _, reads = transfer
+        blocking = values.boolean(call, "the blocking flag", blocks)
+        needs = self._begin(call, (valid(call, "buffer", buffer, Buffer),), wait_list, event, blocking)
+        sides = regions.read_region(call, "region", region, 3)
+        there = regions.read_box(call, "buffer", inside[0], sides, inside[1:], buffer._size)
+        array = host_array(call, host, writing=reads)
+        here = regions.read_box(call, "host", outside[0], sides, outside[1:], array.nbytes)
+        for what, pitch in zip(("hostRowPitch", "hostSlicePitch"), outside[1:], strict=True):
+            regions.check_whole_elements(call, what, values.unsigned(call, what, pitch), array.itemsize)
+        move = driver.read_buffer_rect if reads else driver.write_buffer_rect
+        storage = buffer._storage(call)
+        steps = [
+            self._kept(call, move, storage, array, a.origin, b.origin, a.region, a.pitches, b.pitches)
+            for a, b in regions.for_driver(there.moved(buffer._offset), here)
+        ]
+        self._transfer(transfer, in_turn(steps), needs, event, blocking)
+
+    def _move_pixels(
+        self,
+        transfer: Transfer,
+        image: Image,
+        blocks: object,
+        origin: object,
+        region: object,
+        row_pitch: object,
+        host: object,
+        wait_list: WaitList,
+        event: Event | None,
+    ) -> None:
+        call, _, reads = transfer
+        blocking = values.boolean(call, "the blocking flag", blocks)
+        needs = self._begin(call, (valid(call, "image", image, Image),), wait_list, event, blocking)
+        sides = regions.read_region(call, "region", region, 2)
+        corner = regions.read_image_origin(call, "origin", origin, sides, image)
+        row = sides[0] * image._pixel_size
+        pitch = regions.read_pitch(call, "hostRowPitch", row_pitch, row)
+        array = host_array(call, host, writing=reads)
+        regions.check_span(call, "hostPtr", 0, (sides[1] - 1) * pitch + row, array.nbytes)
+        regions.check_whole_elements(
+            call, "hostRowPitch", values.unsigned(call, "hostRowPitch", row_pitch), array.itemsize
+        )
+        move = driver.read_image if reads else driver.write_image
+        action = self._kept(
+            call, move, image._use(call), corner, sides, array, pitch if sides[1] > 1 else 0, 0
+        )
+        self._transfer(transfer, action, needs, event, blocking)
+
+    def _kept(self, call: str, move: Callable[..., driver.Event], *arguments: object) -> Action:
+        """The non-blocking form of one of the driver's transfers, whose event the lane keeps until it ends."""
+        keep = self._use(call).keep
+        return lambda queue, wait_for: keep(move(queue, *arguments, wait_for, False))
+
+    def _transfer(
+        self,
+        transfer: Transfer,
+        action: Action,
+        needs: Sequence[Command],
+        event: Event | None,
+        blocking: bool,
+    ) -> None:
+        self._submit(transfer.call, transfer.command_type, action, needs, event, blocking=blocking)

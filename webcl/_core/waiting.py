@@ -1,0 +1,103 @@
+"""Blocking until a command has ended, without going deaf to Ctrl-C and without waiting for ever."""
+
+import threading
+import time
+from collections.abc import Iterable
+from typing import NoReturn
+
+from webcl import constants as cl
+from webcl._core import background
+from webcl._core.commands import Command, Lane
+from webcl._core.errors import WebCLException, error_name
+
+#: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
+_POLL = 250e-6
+#: Seconds between looks at whether a held command can still be let go.
+_PATIENCE = 0.05
+
+#: Called when a wait has ended, and before a callback runs. Debug mode reports its faults from here.
+after_wait: list[background.Job] = []
+
+
+def refuse_in_callback(call: str, remedy: str) -> None:
+    """Raises INVALID_OPERATION if called from a WebCLCallback (specification, "Callbacks")."""
+    if threading.get_ident() == background.callback_thread:
+        raise WebCLException("INVALID_OPERATION", f"{call} is not allowed inside a callback; {remedy}")
+
+
+def hears_signals() -> bool:
+    return threading.get_ident() == threading.main_thread().ident and not background.stopped
+
+
+def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
+    """Returns once none of `commands` is held. Raises INVALID_OPERATION if that can never happen."""
+    for command in commands:
+        if command is None or not command.held:
+            continue
+        ended = _signal_for(command)
+        while command.held and not ended.acquire(timeout=_PATIENCE):
+            if _alone() and command.held:
+                raise WebCLException(
+                    "INVALID_OPERATION",
+                    f"{call} would block for ever: it waits for a user event that no callback or other thread "
+                    "is left to set; call setStatus first, or use the non-blocking form",
+                )
+
+
+def _alone() -> bool:
+    """Whether no thread but this one can make another WebCL call."""
+    others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
+    return all(isinstance(thread, background.LibraryThread) for thread in others) and background.idle()
+
+
+def _signal_for(command: Command) -> threading.Lock:
+    signal = threading.Lock()
+    signal.acquire()
+    command.when_done(signal.release)
+    return signal
+
+
+def wait(call: str, command: Command) -> int:
+    """Blocks until `command` has ended, and returns its status."""
+    if command.held:
+        wait_until_submitted(call, [command])
+    lane = command.lane
+    if lane is not None and command.native is not None:
+        if hears_signals():
+            _wait_in_python(lane, command)
+        else:
+            lane.block_on(command)
+    for job in after_wait:
+        job()
+    return command.status()
+
+
+def _wait_in_python(lane: Lane, command: Command) -> None:
+    lane.native.flush()
+    deadline = time.perf_counter() + _POLL
+    while command.status() > cl.COMPLETE:
+        if time.perf_counter() > deadline:
+            _wait_for_worker(lane, command)
+            break
+    lane.drop_finished_transfers()
+
+
+def _wait_for_worker(lane: Lane, command: Command) -> None:
+    ended = threading.Lock()
+    ended.acquire()
+
+    def block() -> None:
+        try:
+            lane.block_on(command)
+        finally:
+            ended.release()
+
+    background.run(block)
+    # With a timeout, because the system may deliver a signal to another thread, which does not wake this one.
+    while not ended.acquire(timeout=_PATIENCE):
+        pass
+
+
+def raise_failure(call: str, status: int) -> NoReturn:
+    """For a blocking call whose own command ended with the negative `status`."""
+    raise WebCLException(error_name(status), f"{call}: the command failed with status {status}")

@@ -1,0 +1,71 @@
+"""The enqueue calls, at pyopencl's lowest level: `enqueue_copy` takes longer to choose one than to run it.
+
+Two things that callers must know:
+
+- The event of a non-blocking read or write waits in its destructor, holding the GIL. Keep it until it ends.
+- Rectangle and image transfers get no length, so the driver overruns a host array that is too small.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from webcl._driver.handles import Buffer, Event, Image, Kernel, Queue, raw
+
+Sizes: TypeAlias = Sequence[int]
+Events: TypeAlias = Sequence[Event] | None
+
+#: (queue, kernel, global size, local size, offset, wait list)
+launch: Callable[[Queue, Kernel, Sizes, Sizes | None, Sizes | None, Events], Event]
+launch = raw.enqueue_nd_range_kernel
+
+#: (queue, buffer, host array, offset, wait list, blocking)
+read_buffer: Callable[[Queue, Buffer, Any, int, Events, bool], Event] = raw._enqueue_read_buffer
+write_buffer: Callable[[Queue, Buffer, Any, int, Events, bool], Event] = raw._enqueue_write_buffer
+
+#: (queue, buffer, host array, buffer origin, host origin, region, buffer pitches, host pitches,
+#: wait list, blocking)
+_RectTransfer: TypeAlias = Callable[
+    [Queue, Buffer, Any, Sizes, Sizes, Sizes, Sizes, Sizes, Events, bool], Event
+]
+read_buffer_rect: _RectTransfer = raw._enqueue_read_buffer_rect
+write_buffer_rect: _RectTransfer = raw._enqueue_write_buffer_rect
+
+#: (queue, image, origin, region, host array, row pitch, slice pitch, wait list, blocking).
+#: The blocking forms hold the GIL: enqueue, then wait.
+_ImageTransfer: TypeAlias = Callable[[Queue, Image, Sizes, Sizes, Any, int, int, Events, bool], Event]
+read_image: _ImageTransfer = raw._enqueue_read_image
+write_image: _ImageTransfer = raw._enqueue_write_image
+
+#: (queue, source, target, byte count, source offset, target offset, wait list)
+copy_buffer: Callable[[Queue, Buffer, Buffer, int, int, int, Events], Event] = raw._enqueue_copy_buffer
+
+#: (queue, source, target, source origin, target origin, region, source pitches, target pitches, wait list).
+#: PoCL 3 segfaults on a sub-buffer here and in the buffer-image copies: pass its parent and add its offset.
+copy_buffer_rect: Callable[[Queue, Buffer, Buffer, Sizes, Sizes, Sizes, Sizes, Sizes, Events], Event]
+copy_buffer_rect = raw._enqueue_copy_buffer_rect
+
+#: (queue, source, target, source origin, target origin, region, wait list)
+copy_image: Callable[[Queue, Image, Image, Sizes, Sizes, Sizes, Events], Event] = raw._enqueue_copy_image
+
+#: (queue, source, target, origin, region, offset, wait list)
+copy_image_to_buffer: Callable[[Queue, Image, Buffer, Sizes, Sizes, int, Events], Event]
+copy_image_to_buffer = raw._enqueue_copy_image_to_buffer
+
+#: (queue, source, target, offset, origin, region, wait list)
+copy_buffer_to_image: Callable[[Queue, Buffer, Image, int, Sizes, Sizes, Events], Event]
+copy_buffer_to_image = raw._enqueue_copy_buffer_to_image
+
+#: Both wait for the list or, given none, for every earlier command. A barrier also holds up later ones.
+#: The barrier stands in for clEnqueueWaitForEvents, on which PoCL 3 exits the process.
+marker: Callable[[Queue, Events], Event] = raw._enqueue_marker_with_wait_list
+barrier: Callable[[Queue, Events], Event] = raw._enqueue_barrier_with_wait_list
+
+event_time: Callable[[Event, int], int] = raw.Event.get_profiling_info
+
+_EXECUTION_STATUS = 0x11D3
+
+
+def event_status(event: Any) -> int:
+    """QUEUED, SUBMITTED, RUNNING or COMPLETE, or negative if the command failed."""
+    status: int = event.get_info(_EXECUTION_STATUS)
+    return status

@@ -1,0 +1,155 @@
+"""Finding the platforms and devices, once per process."""
+
+import ctypes
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from webcl import constants as cl
+from webcl._driver import pocl
+from webcl._driver.handles import Device, Error, Platform, raw
+
+INSTALL_ADVICE = (
+    "Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU: "
+    "`sudo apt-get install pocl-opencl-icd` (Debian, Ubuntu), `sudo dnf install pocl` (Fedora), "
+    "`sudo pacman -S pocl` (Arch) or `conda install -c conda-forge pocl` (Linux, macOS)."
+)
+
+_lock = threading.Lock()
+
+
+class DeviceFacts(NamedTuple):
+    """A device, with the properties that calls are checked against."""
+
+    handle: Device
+    platform: Platform
+    name: str
+    type: int
+    available: bool
+    extensions: frozenset[str]
+    #: Whether the device has memory of its own, across a bus.
+    discrete: bool
+    is_pocl_cpu: bool
+    queue_properties: int
+    max_allocation: int
+    #: Of a sub-buffer's origin, in bytes.
+    alignment: int
+    max_image_size: tuple[int, int]
+    max_group_size: int
+    max_item_sizes: tuple[int, ...]
+    local_memory: int
+    #: Bytes of stack that one work-group's private memory must fit in, if the device runs it on a thread.
+    stack: int | None
+    #: Its place among all devices, by which WEBCL_DEVICE can name it.
+    number: int = 0
+
+
+def query(handle: Any, name: int) -> Any:
+    """clGetPlatformInfo or clGetDeviceInfo."""
+    value = handle.get_info(name)
+    return value.strip() if isinstance(value, str) else value
+
+
+def discover() -> list[DeviceFacts]:
+    """Every device, grouped by platform, best first. Raises `Error` if a driver fails a query."""
+    with _lock:
+        return _discover()
+
+
+@cache
+def _discover() -> list[DeviceFacts]:
+    with _signal_handlers_kept():
+        platforms = [_devices_of(platform) for platform in _platforms()]
+    ranked = sorted(filter(None, platforms), key=lambda devices: _rank(devices[0]))
+    in_order = (device for devices in ranked for device in devices)
+    return [device._replace(number=number) for number, device in enumerate(in_order)]
+
+
+def _platforms() -> list[Platform]:
+    try:
+        return list(raw.get_platforms())
+    except Error:  # How the loader says that no driver is installed.
+        return []
+
+
+def _devices_of(platform: Platform) -> list[DeviceFacts]:
+    try:
+        devices = platform.get_devices()
+    except Error:  # A driver without its hardware must not hide the others.
+        return []
+    for device in devices:
+        if pocl.is_wheel(platform):
+            pocl.name_unknown_cpu(device)
+    return sorted((_facts(platform, device) for device in devices), key=_rank)
+
+
+def _facts(platform: Platform, device: Device) -> DeviceFacts:
+    def ask(name: int) -> Any:
+        return query(device, name)
+
+    kind = ask(cl.DEVICE_TYPE) & ~cl.DEVICE_TYPE_DEFAULT
+    is_cpu = bool(kind & cl.DEVICE_TYPE_CPU)
+    return DeviceFacts(
+        handle=device,
+        platform=platform,
+        name=ask(cl.DEVICE_NAME),
+        type=kind,
+        available=bool(ask(cl.DEVICE_AVAILABLE) and ask(cl.DEVICE_COMPILER_AVAILABLE)),
+        extensions=frozenset(ask(cl.DEVICE_EXTENSIONS).split()),
+        discrete=not is_cpu and not ask(cl.DEVICE_HOST_UNIFIED_MEMORY),
+        is_pocl_cpu=is_cpu and query(platform, cl.PLATFORM_NAME) == pocl.PLATFORM_NAME,
+        queue_properties=ask(cl.DEVICE_QUEUE_PROPERTIES),
+        max_allocation=ask(cl.DEVICE_MAX_MEM_ALLOC_SIZE),
+        alignment=max(1, ask(cl.DEVICE_MEM_BASE_ADDR_ALIGN) // 8),
+        max_image_size=(ask(cl.DEVICE_IMAGE2D_MAX_WIDTH), ask(cl.DEVICE_IMAGE2D_MAX_HEIGHT)),
+        max_group_size=ask(cl.DEVICE_MAX_WORK_GROUP_SIZE),
+        max_item_sizes=tuple(ask(cl.DEVICE_MAX_WORK_ITEM_SIZES)),
+        local_memory=ask(cl.DEVICE_LOCAL_MEM_SIZE),
+        stack=_thread_stack_size() if is_cpu else None,
+    )
+
+
+def _rank(device: DeviceFacts) -> tuple[bool, ...]:
+    """Sorts usable devices first, then GPUs, then those with their own memory."""
+    return (
+        not (device.available and all(device.max_image_size)),
+        not device.type & cl.DEVICE_TYPE_GPU,
+        not device.discrete,
+    )
+
+
+def _thread_stack_size() -> int:
+    """The stack that the system gives a driver's worker threads."""
+    if sys.platform != "linux":
+        return 512 << 10
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    return 2 << 20 if limit == resource.RLIM_INFINITY else min(limit, 8 << 20)
+
+
+@contextmanager
+def _signal_handlers_kept() -> Iterator[None]:
+    """Undoes the handlers that LLVM-based drivers install when they start.
+
+    With them in place, the first Ctrl-C resets every handler in the process, PoCL's own for SIGFPE
+    included. That one is left alone here: it is what lets a kernel survive a division by zero.
+    """
+    if os.name != "posix":
+        yield
+        return
+    sigaction = ctypes.CDLL(None).sigaction
+    names = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGTERM", "SIGPIPE")
+    saved = {int(signal.Signals[name]): ctypes.create_string_buffer(256) for name in names}
+    for number, action in saved.items():
+        sigaction(number, None, action)
+    try:
+        yield
+    finally:
+        for number, action in saved.items():
+            sigaction(number, action, None)

@@ -1,0 +1,64 @@
+"""What PoCL needs before it can run a kernel, above all the 3.0 wheel that is our built-in device."""
+
+import ctypes
+import glob
+import os
+import shutil
+from functools import cache
+
+from webcl._driver.handles import Device, Platform
+
+PLATFORM_NAME = "Portable Computing Language"
+
+# Byte offsets of two `char *` members in that build's `struct _cl_device_id`.
+_TARGET_TRIPLE = 632
+_LLVM_CPU = 640
+
+# PoCL picks its library of built-in functions by these features. Vectors are passed differently under
+# each, so kernels have to be compiled for the same processor as that library was.
+_CPU_BY_FEATURE = {"avx512f": b"skylake-avx512", "avx2": b"haswell", "avx": b"sandybridge"}
+
+# The wheel links each kernel against these, and looks where a distribution's GCC puts them.
+_LINK_INPUTS = {
+    "libgcc.a": ("/usr/lib*/gcc*/*/*", "/opt/rh/*/root/usr/lib/gcc/*/*"),
+    "libc.so": ("/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"),
+}
+
+
+def is_wheel(platform: Platform) -> bool:
+    """Whether this is the build in pocl-binary-distribution 3.0."""
+    return "PoCL 3.0-rc2  Linux, Release, RELOC, LLVM 14.0.6, SLEEF, DISTRO" in platform.version
+
+
+def name_unknown_cpu(device: Device) -> None:
+    """Has the wheel compile for an older processor, if its LLVM is too old to know this one (Zen 5).
+
+    LLVM then calls the processor "generic", a name that its own compiler refuses, and every build fails.
+    PoCL has no setting for this before 5.0, so we correct the name in its device record.
+    """
+    triple = ctypes.c_char_p.from_address(device.int_ptr + _TARGET_TRIPLE).value or b""
+    name = ctypes.c_char_p.from_address(device.int_ptr + _LLVM_CPU).value
+    if not triple.startswith(b"x86_64-") or name != b"generic":
+        return
+    with open("/proc/cpuinfo") as cpuinfo:
+        features = cpuinfo.read().split()
+    known = next((cpu for feature, cpu in _CPU_BY_FEATURE.items() if feature in features), b"x86-64")
+    strdup = ctypes.CDLL(None).strdup
+    strdup.restype = ctypes.c_void_p
+    ctypes.c_void_p.from_address(device.int_ptr + _LLVM_CPU).value = strdup(known)
+
+
+def missing_link_tools(platform: Platform) -> list[str]:
+    """What PoCL lacks here to link a kernel. It finds that out at the first launch, and aborts."""
+    return _missing_link_tools(is_wheel(platform), os.environ.get("PATH"))
+
+
+@cache
+def _missing_link_tools(wheel: bool, path: str | None) -> list[str]:
+    missing = [] if shutil.which("ld", path=path) else ["ld"]
+    if wheel:
+        extra = os.environ.get("LIBRARY_PATH", "").split(os.pathsep)
+        for name, folders in _LINK_INPUTS.items():
+            if not any(glob.glob(f"{folder}/{name}") for folder in (*folders, *extra)):
+                missing.append(name)
+    return missing

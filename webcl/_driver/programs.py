@@ -1,0 +1,72 @@
+"""Building programs and asking about their kernels."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from webcl import constants as cl
+from webcl._driver.handles import Context, Device, Error, Kernel, Program, error_code, raw
+
+_KERNEL_NAMES = 0x1168
+_ARG_ADDRESS, _ARG_ACCESS, _ARG_TYPE, _ARG_NAME = 0x1196, 0x1197, 0x1198, 0x119A
+_ADDRESSES = {0x119B: "global", 0x119C: "local", 0x119D: "constant", 0x119E: "private"}
+_ACCESSES = {0x11A0: "read_only", 0x11A1: "write_only", 0x11A2: "read_write", 0x11A3: "none"}
+
+_TEMPORARY_FILE = re.compile(r"[^\s<=]*/tempfile[\w-]*\.cl")
+
+
+class BuildFailure(Exception):
+    """The driver's compiler refused a program. The message is its log."""
+
+
+def build(context: Context, device: Device, code: str | bytes, options: Sequence[str]) -> tuple[Program, str]:
+    """Builds source text, or a binary, for one device. Returns the program and the compiler's log.
+
+    This goes round `pyopencl.Program`, which warns about any log, adds an include path, and keeps a cache
+    of binaries after which Intel's driver forgets the argument names.
+    """
+    program = Program(context, code) if isinstance(code, str) else Program(context, [device], [code])
+    try:
+        program._build(" ".join(options).encode(), [device])
+    except Error as error:
+        if error_code(error) != cl.BUILD_PROGRAM_FAILURE:
+            raise
+        raise BuildFailure(_log(program, device)) from error
+    return program, _log(program, device)
+
+
+def _log(program: Program, device: Device) -> str:
+    try:
+        log = str(program.get_build_info(device, cl.PROGRAM_BUILD_LOG))
+    except UnicodeDecodeError as error:  # The compiler quoted half a character.
+        log = error.object.decode(errors="replace")
+    return _TEMPORARY_FILE.sub("<source>", log).strip()
+
+
+def kernel_names(program: Program) -> list[str]:
+    return [name for name in raw._Program.get_info(program, _KERNEL_NAMES).split(";") if name]
+
+
+def create_kernel(program: Program, name: str) -> Kernel:
+    return Kernel(program, name)
+
+
+def kernel_parameters(kernel: Any) -> list[tuple[str, str, str, str]]:
+    """Name, type, address space and access of each parameter. Needs the -cl-kernel-arg-info option.
+
+    Drivers resolve no typedefs.
+    """
+    ask = kernel.get_arg_info
+    return [
+        (
+            ask(i, _ARG_NAME),
+            ask(i, _ARG_TYPE),
+            _ADDRESSES[ask(i, _ARG_ADDRESS)],
+            _ACCESSES[ask(i, _ARG_ACCESS)],
+        )
+        for i in range(kernel.num_args)
+    ]
+
+
+def work_group_info(kernel: Any, device: Device, name: int) -> Any:
+    return kernel.get_work_group_info(name, device)

@@ -1,0 +1,76 @@
+"""Creating contexts, queues, memory objects and samplers.
+
+All memory is created readable and writable where the driver allows it, whatever the program asked for.
+Real kernels read their write-only buffers, which OpenCL leaves undefined.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyopencl
+
+from webcl import constants as cl
+from webcl._driver.handles import Buffer, Context, Device, Image, Queue, Sampler, raw
+
+_COPY_HOST_PTR = 32
+
+#: New memory holds old data on most drivers. Up to this size, copying zeros in is quicker than a fill.
+_SMALL = 256 << 10
+
+
+def create_context(devices: Sequence[Device]) -> Context:
+    return pyopencl.Context(devices)
+
+
+def create_queue(context: Context, device: Device, properties: int) -> Queue:
+    queue: Queue = raw.CommandQueue(context, device, properties)
+    return queue
+
+
+def create_buffer(context: Context, size: int, data: Any, spare_queue: Callable[[], Queue]) -> Buffer:
+    """A buffer holding a copy of `data`, or zeros if that is None."""
+    if data is None and size <= _SMALL:
+        data = bytes(size)
+    if data is not None:
+        return Buffer(context, cl.MEM_READ_WRITE | _COPY_HOST_PTR, size, data)
+    buffer = Buffer(context, cl.MEM_READ_WRITE, size)
+    pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
+    raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
+    return buffer
+
+
+def create_sub_buffer(parent: Buffer, origin: int, size: int) -> Buffer:
+    return parent.get_sub_region(origin, size)
+
+
+def create_image(
+    context: Context,
+    flags: int,
+    image_format: tuple[int, int],
+    shape: tuple[int, ...],
+    size: int,
+    data: Any,
+    spare_queue: Callable[[], Queue],
+) -> Image:
+    """An image of `size` bytes holding a copy of the tightly packed `data`, or zeros if that is None."""
+    if data is None and size <= _SMALL:
+        data = bytes(size)
+    create: Callable[..., Image] = pyopencl.create_image
+    native_format = raw.ImageFormat(*image_format)
+    if data is not None:
+        return create(context, flags | _COPY_HOST_PTR, native_format, shape, hostbuf=data)
+    image = create(context, flags, native_format, shape)
+    raw.enqueue_fill_image(spare_queue(), image, np.zeros(4, np.uint32), (0,) * len(shape), shape).wait()
+    return image
+
+
+def image_formats(context: Context, flags: int, image_type: int) -> list[tuple[int, int]]:
+    """The supported pairs of channel order and channel type."""
+    formats = raw.get_supported_image_formats(context, flags, image_type)
+    return [(entry.channel_order, entry.channel_data_type) for entry in formats]
+
+
+def create_sampler(context: Context, normalized: bool, addressing: int, filtering: int) -> Sampler:
+    sampler: Sampler = raw.Sampler(context, normalized, addressing, filtering)
+    return sampler

@@ -1,0 +1,92 @@
+"""The interfaces of WebCL 1.0: the core's classes with every extension mixed in, under the IDL's names.
+
+KHR_fp64 and KHR_fp16 add no members. A build asks the device whether they are enabled.
+"""
+
+from typing import Any, ClassVar
+
+from webcl._core.context import Context
+from webcl._core.device import Device
+from webcl._core.event import Event, UserEvent
+from webcl._core.kernel import Kernel
+from webcl._core.memory import Buffer, Image
+from webcl._core.platform import Platform
+from webcl._core.program import Program
+from webcl._core.queue import CommandQueue
+from webcl._core.sampler import Sampler
+from webcl._extensions.gl_sharing import GLCommandQueue, GLContext, GLMemoryObject, GLRoot
+
+#: Each extension, with the OpenCL extension that it needs from the driver, if any.
+EXTENSIONS: dict[str, str | None] = {
+    "KHR_fp16": "cl_khr_fp16",
+    "KHR_fp64": "cl_khr_fp64",
+    "KHR_gl_sharing": None,
+}
+
+
+class WebCLEvent(Event):
+    """The status of a command. A new event is empty; pass it to one `enqueue` call to fill it."""
+
+
+class WebCLUserEvent(WebCLEvent, UserEvent):
+    """An event whose status the program sets. From `createUserEvent`."""
+
+
+class WebCLMemoryObject(GLMemoryObject[Any]):
+    """A buffer or an image."""
+
+
+class WebCLBuffer(WebCLMemoryObject, Buffer):
+    """Bytes on the device. From `createBuffer` or `createSubBuffer`."""
+
+
+class WebCLImage(WebCLMemoryObject, Image):
+    """A two-dimensional image on the device. From `createImage`."""
+
+
+class WebCLSampler(Sampler):
+    """How a kernel reads an image. From `createSampler`."""
+
+
+class WebCLKernel(Kernel):
+    """A kernel function with its arguments. From `createKernel`."""
+
+
+class WebCLProgram(Program):
+    """Source text and, once it is built, its kernels. From `createProgram`."""
+
+    _kernel_type: ClassVar[type[Kernel]] = WebCLKernel
+
+
+class WebCLCommandQueue(GLCommandQueue):
+    """Commands for one device. From `createCommandQueue`."""
+
+
+class WebCLContext(GLContext):
+    """One or more devices, and the objects that they share. From `createContext`."""
+
+    _queue_type: ClassVar[type[CommandQueue]] = WebCLCommandQueue
+    _buffer_type: ClassVar[type[Buffer]] = WebCLBuffer
+    _image_type: ClassVar[type[Image]] = WebCLImage
+    _sampler_type: ClassVar[type[Sampler]] = WebCLSampler
+    _program_type: ClassVar[type[Program]] = WebCLProgram
+    _user_event_type: ClassVar[type[UserEvent]] = WebCLUserEvent
+
+
+class WebCLDevice(Device):
+    """A processor that runs kernels. From `getDevices`."""
+
+    _extensions = EXTENSIONS
+
+
+class WebCLPlatform(Platform):
+    """One OpenCL driver and its devices. From `getPlatforms`."""
+
+    _device_type: ClassVar[type[Device]] = WebCLDevice
+
+
+class WebCLRoot(GLRoot):
+    """The class of the `WebCL` object."""
+
+    _platform_type: ClassVar[type[Platform]] = WebCLPlatform
+    _context_type: ClassVar[type[Context]] = WebCLContext
