@@ -56,12 +56,11 @@ class Vector:
 
 @dataclass(frozen=True, slots=True)
 class Pointer:
-    """A pointer. `space`, `const` and `volatile` describe what it points at."""
+    """A pointer. `space` and `volatile` describe what it points at."""
 
     target: Type
     space: Space
     size: int
-    const: bool = False
     volatile: bool = False
 
     @property

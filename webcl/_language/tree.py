@@ -43,6 +43,9 @@ from webcl._language.ctype import Array, Field, Space, Type
 
 SiteKind = Literal["access", "offset", "overflow", "division", "image"]
 
+# Every name that the writer makes starts with this, and no kernel may.
+RESERVED_PREFIX = "wcl_"
+
 
 @dataclass(frozen=True, slots=True)
 class Site:
@@ -334,14 +337,23 @@ def is_place(node: Expression) -> bool:
     return isinstance(node, Name | Index | Member)
 
 
-def root_of(place: Expression) -> Name | Index:
-    """The variable, or the element behind a pointer, that a place is part of."""
+def steps_of(place: Expression) -> list[Index | Member | Swizzle]:
+    """The subscripts of arrays, members and swizzles that lead from a place's root to the place."""
+    steps: list[Index | Member | Swizzle] = []
     while isinstance(place, Member | Swizzle) or (
         isinstance(place, Index) and isinstance(place.base.type, Array)
     ):
+        steps.append(place)
         place = place.base
-    assert isinstance(place, Name | Index)
-    return place
+    return steps[::-1]
+
+
+def root_of(place: Expression) -> Name | Index:
+    """The variable, or the element behind a pointer, that a place is part of."""
+    steps = steps_of(place)
+    root = steps[0].base if steps else place
+    assert isinstance(root, Name | Index)
+    return root
 
 
 def children(node: Statement) -> list[Statement]:

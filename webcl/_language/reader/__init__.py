@@ -1,0 +1,1 @@
+"""Preprocessed text to a checked tree, by way of libclang."""

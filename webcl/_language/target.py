@@ -1,0 +1,16 @@
+"""What the front end needs to know about a device."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    """`extensions` holds the OpenCL names of those that are both supported and enabled.
+
+    `gpu` chooses between two forms of a checked read that differ only in speed.
+    """
+
+    address_bits: int = 64
+    little_endian: bool = True
+    extensions: frozenset[str] = frozenset()
+    gpu: bool = False

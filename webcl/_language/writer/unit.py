@@ -1,0 +1,95 @@
+"""Writes a whole program, and describes its kernels."""
+
+import re
+from dataclasses import dataclass
+from itertools import accumulate
+
+from webcl._language import limits
+from webcl._language.ctype import VOID, Array, Opaque, Pointer, Record
+from webcl._language.program import Kernel, Parameter, Program, choice
+from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64
+from webcl._language.reader.scope import Violation
+from webcl._language.target import Target
+from webcl._language.tree import Call, Function, Unit, Variable, walk
+from webcl._language.writer.frame import Frame, stored_size
+from webcl._language.writer.functions import FunctionWriter
+from webcl._language.writer.support import FAULT, Support
+
+_BRACKETS = re.compile(r"[][(){}]")
+
+
+@dataclass
+class _Footprint:
+    """Private bytes of a function with its callees.
+
+    What has an address may get space of its own at each place where a call is inlined. Other variables
+    are values, of which only those of one chain of calls are alive at a time.
+    """
+
+    memory: int
+    values: int
+
+
+def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
+    """The program for a unit that has passed the rules, in which callees come before their callers."""
+    support = Support()
+    file_scope = FunctionWriter(support, Function("", VOID, [], 1, 1), unit.alignment, target.gpu)
+    constants = [file_scope.definition(constant) for constant in unit.constants]
+    texts, kernels = [], {}
+    footprints: dict[str, _Footprint] = {}
+    for name, function in unit.functions.items():
+        writer = FunctionWriter(support, function, unit.alignment, target.gpu)
+        texts.append(writer.write())
+        _check_brackets(function, Program({}, "", unit, texts[-1], True).source(report=True))
+        footprints[name] = _footprint(writer.frame, footprints)
+        if function.kernel:
+            kernels[name] = _describe(function, footprints[name])
+    extensions = [*CORE_EXTENSIONS, *sorted(target.extensions & {FP64, FP16})]
+    lines = [f"#pragma OPENCL EXTENSION {name} : enable" for name in extensions]
+    lines += ["#pragma OPENCL FP_CONTRACT OFF"] * strict_rounding
+    lines += [*support.declarations.values(), *constants, choice(None, "", "", FAULT), *texts]
+    return Program(kernels, "", unit, "\n".join(lines), target.little_endian)
+
+
+def _check_brackets(function: Function, text: str) -> None:
+    steps = (1 if bracket in "([{" else -1 for bracket in _BRACKETS.findall(text))
+    if max(accumulate(steps)) > limits.MAX_WRITTEN_BRACKETS:
+        message = f"'{function.name}' is nested too deeply for a driver once guarded; use more variables"
+        raise Violation(message, function.line, function.column)
+
+
+def _footprint(frame: Frame, known: dict[str, _Footprint]) -> _Footprint:
+    function = frame.function
+    callees = [known[node.name] for node in walk(function.body) if isinstance(node, Call)]
+    total = _Footprint(
+        frame.temporary_bytes + sum(callee.memory for callee in callees),
+        max((callee.values for callee in callees), default=0),
+    )
+    if isinstance(function.result, Record):
+        total.memory += stored_size(function.result)
+    for variable in (*function.parameters, *function.variables):
+        if variable.space != "private":
+            continue
+        if variable.addressed or isinstance(variable.type, Array | Record):
+            total.memory += stored_size(variable.type) + max(frame.alignment, variable.type.alignment) - 1
+        else:
+            total.values += stored_size(variable.type)
+    return total
+
+
+def _describe(function: Function, footprint: _Footprint) -> Kernel:
+    local_bytes = sum(variable.type.size for variable in function.variables if variable.space == "local")
+    parameters = tuple(map(_parameter, function.parameters))
+    private_bytes = footprint.memory + footprint.values
+    return Kernel(function.name, parameters, function.required_group_size, private_bytes, local_bytes)
+
+
+def _parameter(variable: Variable) -> Parameter:
+    declared = variable.type
+    type = declared.target if isinstance(declared, Pointer) else declared
+    while isinstance(type, Array):
+        type = type.element
+    assert not isinstance(type, Pointer)
+    address = declared.space if isinstance(declared, Pointer) else "private"
+    access = type.access if isinstance(type, Opaque) else "none"
+    return Parameter(variable.name, type.name, address, access, isinstance(declared, Pointer))
