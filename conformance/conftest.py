@@ -21,7 +21,7 @@ a test or a fixture, never on import, or the module's rules will seem to have no
 extension, or calls `releaseAll`, takes `fresh_root`, `fresh_device` or `fresh_context`.
 """
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -32,6 +32,7 @@ import webcl.strict
 from conformance.devices import device_names, devices_of, new_root
 from conformance.report import Report, describe
 from conformance.rules import Refusals, rule_ids
+from conformance.simulation import Simulation, driver_failing
 from conformance.things import Things
 
 OPERATION = Path(__file__).parent / "operation"
@@ -160,6 +161,20 @@ def profiled(context, device, build):
         pytest.skip("the device has no profiling")
     with context.createCommandQueue(device, webcl.QUEUE_PROFILING_ENABLE) as queue:
         yield Things(context, queue, build)
+
+
+@pytest.fixture
+def simulate(api, device_index, monkeypatch):
+    """`simulate({}, {"available": False})` gives a root with two devices, of which one is not available."""
+    simulation = Simulation(api, device_index, monkeypatch)
+    yield simulation
+    simulation.release()
+
+
+@pytest.fixture
+def inject(monkeypatch):
+    """`with inject("copy_buffer", webcl.OUT_OF_RESOURCES):` has a function of webcl._driver fail so."""
+    return partial(driver_failing, monkeypatch)
 
 
 @pytest.fixture

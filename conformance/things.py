@@ -35,8 +35,13 @@ kernel void numbers(char c, uchar uc, short s, ushort us, int i, uint ui, long l
 BUFFER_RECT = {"bufferOrigin": [1, 2, 1], "bufferRowPitch": 8, "bufferSlicePitch": 48, "region": [4, 3, 2]}
 HOST_RECT = {"hostOrigin": [8, 1, 2], "hostRowPitch": 12, "hostSlicePitch": 60}
 COPY_RECT = {
-    "srcOrigin": [1, 2, 1], "srcRowPitch": 8, "srcSlicePitch": 48, "region": [4, 3, 2],
-    "dstOrigin": [8, 1, 2], "dstRowPitch": 12, "dstSlicePitch": 60,
+    "srcOrigin": [1, 2, 1],
+    "srcRowPitch": 8,
+    "srcSlicePitch": 48,
+    "region": [4, 3, 2],
+    "dstOrigin": [8, 1, 2],
+    "dstRowPitch": 12,
+    "dstSlicePitch": 60,
 }
 IMAGE_RECT = {"origin": [1, 2], "region": [4, 3], "hostRowPitch": 24}
 

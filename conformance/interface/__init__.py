@@ -1,0 +1,1 @@
+"""The names, signatures and queries of the library, against the tables in spec/."""

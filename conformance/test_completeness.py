@@ -1,0 +1,32 @@
+"""No rule goes untested unnoticed."""
+
+from pathlib import Path
+
+import pytest
+
+import spec
+from conformance.rules import rule_ids
+from conformance.unprovoked import UNPROVOKED
+
+pytestmark = pytest.mark.section("2.2")
+
+SUITE = Path(__file__).parent
+
+
+@pytest.mark.parametrize("folder", ["validation", "extensions"])
+def test_every_rule_has_a_test_or_a_reason(collected, folder):
+    """Each exception rule has a test, or a recorded reason why it cannot have one."""
+    if not set((SUITE / folder).rglob("test_*.py")) <= {item.path for item in collected}:
+        pytest.skip(f"needs all of conformance/{folder} to be collected")
+    numbered = spec.load("sections")
+    wanted = {
+        rule.id for rule in spec.rules().values() if (rule.section in numbered) == (folder == "validation")
+    }
+    tested = {rule_id for item in collected for rule_id in rule_ids(item)}
+    assert sorted(wanted - tested - set(UNPROVOKED)) == []
+
+
+def test_reasons_are_for_untested_rules(collected):
+    """A rule that is recorded as impossible to provoke exists, and has no test."""
+    tested = {rule_id for item in collected for rule_id in rule_ids(item)}
+    assert set(UNPROVOKED) <= set(spec.rules()) - tested
