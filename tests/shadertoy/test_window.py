@@ -1,0 +1,113 @@
+"""The example's window, on an X server of its own."""
+
+import re
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from PIL import ImageGrab
+
+from tests.shadertoy.running import command, environment, kernel, run
+
+BLUE, GREEN = (0, 0, 255), (0, 255, 0)
+
+
+@contextmanager
+def started(arguments, **options):
+    with subprocess.Popen(arguments, text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def display():
+    pytest.importorskip("glfw")
+    pytest.importorskip("moderngl")
+    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+        pytest.skip("needs Xvfb and xdotool")
+    server = ["Xvfb", "-displayfd", "1", "-screen", "0", "400x300x24", "-nolisten", "tcp", "-noreset"]
+    with started(server, stdout=subprocess.PIPE) as process:
+        yield ":" + process.stdout.readline().strip()
+
+
+class Desktop:
+    """What a user at the screen can see and do."""
+
+    def __init__(self, display, example, log):
+        self.display, self.example, self.log = display, example, log
+
+    def xdotool(self, *arguments):
+        """Run an xdotool command on the example's window."""
+        chain = ["xdotool", "search", "--name", "live.cl", *arguments]
+        return subprocess.run(
+            chain, env=environment(DISPLAY=self.display), capture_output=True, text=True
+        ).stdout
+
+    def shows(self, x, y, colour):
+        return np.allclose(ImageGrab.grab(xdisplay=self.display).getpixel((x, y)), colour, atol=4)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            said = self.log.read_text()
+            if "No window" in said:
+                pytest.skip(f"needs OpenGL 3.3 under Xvfb: {said}")
+            assert time.monotonic() < deadline, said
+            assert self.example.poll() is None or condition(), said
+            time.sleep(0.05)
+
+
+@contextmanager
+def desktop_with(display, file):
+    log = file.with_suffix(".log")
+    options = {"env": environment(DISPLAY=display), "cwd": file.parent, "stderr": subprocess.STDOUT}
+    with log.open("w") as out, started(command(file, "--size=256x192"), stdout=out, **options) as example:
+        desktop = Desktop(display, example, log)
+        desktop.until(lambda: "fps" in desktop.xdotool("getwindowname"))
+        desktop.xdotool("windowmove", "0", "0")
+        yield desktop
+
+
+def test_resize_break_mend_and_close(display, tmp_path):
+    file = tmp_path / "live.cl"
+    file.write_text(kernel("0.0f, uv.y > 0.5f, uv.y < 0.5f"))
+    with desktop_with(display, file) as desktop:
+        desktop.until(lambda: desktop.shows(2, 2, GREEN) and desktop.shows(253, 98, BLUE))
+
+        desktop.xdotool("windowsize", "384", "288")
+        desktop.until(lambda: desktop.shows(381, 142, GREEN) and desktop.shows(381, 286, BLUE))
+        desktop.until(lambda: re.match(r"live.cl - 384x288 - \d+\.\d fps", desktop.xdotool("getwindowname")))
+
+        file.write_text(kernel("nonsense"))
+        desktop.until(lambda: desktop.shows(2, 2, (54, 25, 7)))  # The banner, over green.
+        assert desktop.shows(381, 286, BLUE)
+        assert "nonsense" in desktop.log.read_text()
+
+        file.write_text(kernel("0.0f, 0.0f, 1.0f"))
+        desktop.until(lambda: desktop.shows(2, 2, BLUE))
+
+        desktop.xdotool("windowfocus", "--sync")
+        desktop.xdotool("key", "--window", "0", "Escape")
+        assert desktop.example.wait(60) == 0
+
+
+def test_a_kernel_that_starts_broken_can_be_mended(display, tmp_path):
+    file = tmp_path / "live.cl"
+    file.write_text(kernel("nonsense"))
+    with desktop_with(display, file) as desktop:
+        desktop.until(lambda: desktop.shows(2, 2, (54, 0, 7)))
+        file.write_text(kernel("0.0f, 0.0f, 1.0f"))
+        desktop.until(lambda: desktop.shows(2, 2, BLUE))
+
+
+def test_frames_closes_the_window(display, tmp_path):
+    result = run(tmp_path, "silk.cl", "--size=101x57", "--frames=3", DISPLAY=display)
+    if "No window" in result.stdout:
+        pytest.skip(f"needs OpenGL 3.3 under Xvfb: {result.stdout}")
+    assert (result.returncode, "Watching" in result.stdout) == (0, True), result.stderr
+    assert list(tmp_path.iterdir()) == []
