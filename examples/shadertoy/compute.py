@@ -85,7 +85,7 @@ class Compute:
         Departure: the original gives up unless the first platform has a GPU. Here a GPU on any platform
         comes first, and then any device at all.
         """
-        types = (WebCL.DEVICE_TYPE_GPU, WebCL.DEVICE_TYPE_ALL)
+        types = (WebCL.DEVICE_TYPE_GPU, WebCL.DEVICE_TYPE_CPU, WebCL.DEVICE_TYPE_ACCELERATOR)
         for clDeviceType, platform in itertools.product(types, platformList):
             try:
                 self.clContext = WebCL.createContext(

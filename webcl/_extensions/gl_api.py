@@ -164,7 +164,8 @@ def _may_own(backend: Any, handle: int) -> bool:
     """Tell whether `handle` can be the native context behind a moderngl backend.
 
     A backend from glcontext keeps its handle in a C field that it does not expose, so we look for the value
-    among its fields. Any other is a bare function loader that stands for whichever context is current.
+    among its fields. (Except under EGL, those also hold the context that its last `with` block displaced.)
+    Any other backend is a bare function loader, which stands for whichever context is current.
     """
     if type(backend).__name__ != "GLContext":
         return True

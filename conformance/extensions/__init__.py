@@ -1,0 +1,1 @@
+"""Each extension, both enabled and not."""
