@@ -37,7 +37,11 @@ SCALARS: dict[str, tuple[np.dtype[Any], str]] = {
 }
 
 #: JavaScript had no arrays of these types. It used pairs of 32-bit halves, low first, and a half's bits.
-_STAND_INS = {"long": np.dtype(np.int32), "ulong": np.dtype(np.uint32), "half": np.dtype(np.uint16)}
+_STAND_INS: dict[str, np.dtype[Any]] = {
+    "long": np.dtype(np.int32),
+    "ulong": np.dtype(np.uint32),
+    "half": np.dtype(np.uint16),
+}
 
 _NUMERIC_TYPE = re.compile(rf"({'|'.join(SCALARS)})(2|3|4|8|16)?")
 
@@ -126,7 +130,7 @@ class ValueSlot(Slot):
         self.steers = steers and width == 1
         #: A 3-vector takes the room of a 4-vector, and may be given as one.
         self.size = self.dtype.itemsize * (4 if width == 3 else width)
-        self._dtypes: tuple[np.dtype[Any], ...] = (self.dtype, _STAND_INS.get(base, self.dtype))
+        self._dtypes = (self.dtype, _STAND_INS.get(base, self.dtype))
         self._sizes = (self.size, self.dtype.itemsize * width)
 
     def pack(self, value: Any) -> Packed:

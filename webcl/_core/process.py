@@ -10,6 +10,8 @@ import atexit
 import ctypes
 import os
 import sys
+import threading
+import time
 from contextlib import suppress
 from functools import cache
 from typing import Protocol
@@ -80,6 +82,8 @@ def _at_exit() -> None:
             sys.stdout.flush()
         os._exit(130)
     background.stop(join=True)
+    if threading.active_count() > 1:
+        _shut_out_daemon_threads()
 
 
 def _drain() -> None:
@@ -90,3 +94,13 @@ def _drain() -> None:
             submitted.native, submitted.held = driver.marker(lane.native, None), False
             waiting.wait("exit", submitted)
     background.wait_until_idle()
+
+
+def _shut_out_daemon_threads() -> None:
+    """Stops the program's remaining threads at their next command, and lets those inside the driver leave it."""
+    commands.lock.acquire()  # For good. It is reentrant, so later exit handlers on this thread still work.
+    for lane in list(commands.lanes):
+        lane.direct = False
+        with suppress(driver.Error):
+            lane.native.finish()
+    time.sleep(0.02)

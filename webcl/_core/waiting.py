@@ -1,4 +1,8 @@
-"""Blocking until a command has ended, without going deaf to Ctrl-C and without waiting for ever."""
+"""Blocking until a command has ended, without going deaf to Ctrl-C and without waiting for ever.
+
+No caller's thread waits long inside the driver. There it could not be interrupted, and if it came back
+while the interpreter was exiting it would abort the process.
+"""
 
 import threading
 import time
@@ -23,10 +27,6 @@ def refuse_in_callback(call: str, remedy: str) -> None:
     """Raises INVALID_OPERATION if called from a WebCLCallback (specification, "Callbacks")."""
     if threading.get_ident() == background.callback_thread:
         raise WebCLException("INVALID_OPERATION", f"{call} is not allowed inside a callback; {remedy}")
-
-
-def hears_signals() -> bool:
-    return threading.get_ident() == threading.main_thread().ident and not background.stopped
 
 
 def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
@@ -63,10 +63,10 @@ def wait(call: str, command: Command) -> int:
         wait_until_submitted(call, [command])
     lane = command.lane
     if lane is not None and command.native is not None:
-        if hears_signals():
-            _wait_in_python(lane, command)
+        if background.stopped and threading.current_thread() is threading.main_thread():
+            lane.block_on(command)  # In an exit handler that runs after ours.
         else:
-            lane.block_on(command)
+            _wait_in_python(lane, command)
     for job in after_wait:
         job()
     return command.status()

@@ -1,0 +1,111 @@
+"""Finding a device, the remedies for PoCL's wheel, and `webcl info`."""
+
+import json
+import sys
+
+import pytest
+
+import webcl
+from tests.core.programs import SETUP
+from tests.processes import command_for, output_of, run
+from webcl._driver import discover, pocl
+
+WEBCL = [sys.executable, "-m", "webcl"]
+
+
+def number_of(wanted, what):
+    found = [str(facts.number) for facts in discover() if wanted(facts)]
+    return found[0] if found else pytest.skip(f"there is no {what}")
+
+
+def test_info_runs_a_kernel_on_every_device():
+    listed = json.loads(run([*WEBCL, "info", "--json"]).stdout)["devices"]
+    devices = [device for platform in webcl.getPlatforms() for device in platform.getDevices()]
+    assert [(entry["name"], entry["extensions"], entry["works"]) for entry in listed] == [
+        (device.getInfo(webcl.DEVICE_NAME), device.getSupportedExtensions(), True) for device in devices
+    ]
+    assert "ran correctly" in run([*WEBCL, "info"]).stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hiding the drivers needs Linux's ICD loader")
+def test_with_no_driver_we_say_what_to_install(tmp_path):
+    hidden = {"OCL_ICD_VENDORS": str(tmp_path / "none.so")}
+    result = run([*WEBCL, "info", "--json"], **hidden)
+    assert (result.returncode, json.loads(result.stdout)) == (1, {"devices": []})
+    assert "apt-get install pocl-opencl-icd" in result.stderr
+    result = run(
+        command_for("import webcl; assert webcl.getPlatforms() == []; webcl.createContext()"), **hidden
+    )
+    assert "DEVICE_NOT_FOUND" in result.stderr and "apt-get install" in result.stderr
+
+
+def test_webcl_device_shows_one_device(monkeypatch):
+    last = discover()[-1]
+    for choice in (str(last.number), last.name[1:].upper()):
+        monkeypatch.setenv("WEBCL_DEVICE", choice)
+        [platform] = type(webcl.WebCL)().getPlatforms()
+        assert [device.getInfo(webcl.DEVICE_NAME) for device in platform.getDevices()] == [last.name]
+    monkeypatch.setenv("WEBCL_DEVICE", "abacus")
+    with pytest.raises(webcl.WebCLException, match=r"DEVICE_NOT_FOUND: WEBCL_DEVICE is 'abacus'.* 0: "):
+        type(webcl.WebCL)().createContext()
+
+
+def test_a_cpu_can_pose_as_a_gpu(monkeypatch):
+    monkeypatch.setenv(
+        "WEBCL_DEVICE", number_of(lambda facts: facts.type == webcl.DEVICE_TYPE_CPU, "CPU device")
+    )
+    monkeypatch.delenv("WEBCL_CPU_AS_GPU", raising=False)
+    with pytest.raises(webcl.WebCLException, match=r"DEVICE_NOT_FOUND.*WEBCL_CPU_AS_GPU=1"):
+        type(webcl.WebCL)().createContext(webcl.DEVICE_TYPE_GPU)
+    monkeypatch.setenv("WEBCL_CPU_AS_GPU", "1")
+    [device] = type(webcl.WebCL)().createContext(webcl.DEVICE_TYPE_GPU).getInfo(webcl.CONTEXT_DEVICES)
+    assert device.getInfo(webcl.DEVICE_TYPE) == webcl.DEVICE_TYPE_GPU
+
+
+def test_a_missing_linker_is_an_error_before_the_launch(tmp_path):
+    attempt = """
+        path, os.environ["PATH"] = os.environ["PATH"], os.environ["EMPTY"]
+        try:
+            launch()
+        except WebCLException as error:
+            print(error)
+        os.environ["PATH"] = path
+        launch()
+        print(first())
+        """
+    device = number_of(lambda facts: facts.is_pocl_cpu, "PoCL CPU device")
+    message, result = output_of(SETUP, attempt, EMPTY=str(tmp_path), WEBCL_DEVICE=device).splitlines()
+    assert (
+        message.startswith("COMPILER_NOT_AVAILABLE")
+        and "lacks ld" in message
+        and "apt-get install" in message
+    )
+    assert result == "1"
+
+
+@pytest.mark.parametrize("remedied", [True, False])
+def test_the_wheel_works_on_a_processor_that_its_llvm_does_not_know(tmp_path, remedied):
+    device = number_of(lambda facts: pocl.is_wheel(facts.platform), "PoCL wheel")
+    disguise = """
+        import ctypes, pyopencl
+        from webcl._driver import pocl
+        generic = ctypes.create_string_buffer(b"generic")
+        [platform] = filter(pocl.is_wheel, pyopencl.get_platforms())
+        ctypes.c_void_p.from_address(platform.get_devices()[0].int_ptr + 640).value = ctypes.addressof(generic)
+        """
+    control = "" if remedied else "pocl.name_unknown_cpu = lambda device: None"
+    command = command_for(disguise, control, SETUP, "launch(); print(first())")
+    result = run(command, WEBCL_DEVICE=device, POCL_CACHE_DIR=str(tmp_path))
+    assert (result.stdout == "1\n") if remedied else ("unknown target CPU 'generic'" in result.stderr)
+
+
+def test_the_cache_folder_need_not_be_writable(tmp_path):
+    (tmp_path / "file").touch()
+    assert (
+        output_of(SETUP, "launch(); print(first())", XDG_CACHE_HOME=str(tmp_path / "file" / "cache")) == "1"
+    )
+
+
+def test_importing_loads_nothing_heavy_or_optional():
+    modules = output_of("import sys, webcl, webcl.strict, webcl.clu; print(*sys.modules)").split()
+    assert {"clang", "PIL", "moderngl", "glfw"}.isdisjoint(modules)
