@@ -34,6 +34,7 @@ from webcl._dialects.interfaces import (
     WebCLUserEvent,
 )
 from webcl._dialects.interfaces import WebCLRoot as _Root
+from webcl._extensions.html_pictures import ImageData
 from webcl.constants import *  # noqa: F403
 
 WebCL = _Root()
@@ -49,6 +50,7 @@ __all__ = [
     "ArrayBuffer",
     "Float32Array",
     "Float64Array",
+    "ImageData",
     "Int8Array",
     "Int16Array",
     "Int32Array",

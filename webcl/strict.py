@@ -16,6 +16,7 @@ from webcl._core.typed_arrays import (
     Uint16Array,
     Uint32Array,
 )
+from webcl._extensions.html_pictures import ImageData
 from webcl._extensions.interfaces import (
     WebCLBuffer,
     WebCLCommandQueue,
@@ -46,6 +47,7 @@ __all__ = [
     "ArrayBuffer",
     "Float32Array",
     "Float64Array",
+    "ImageData",
     "Int8Array",
     "Int16Array",
     "Int32Array",

@@ -15,12 +15,17 @@ from webcl._core.program import Program
 from webcl._core.queue import CommandQueue
 from webcl._core.sampler import Sampler
 from webcl._extensions.gl_sharing import GLCommandQueue, GLContext, GLMemoryObject, GLRoot
+from webcl._extensions.html_video import VideoCommandQueue, VideoContext, VideoImage
+from webcl._extensions.system_info import UnmaskedDevice, UnmaskedPlatform
 
 #: Each extension, with the OpenCL extension that it needs from the driver, if any.
 EXTENSIONS: dict[str, str | None] = {
     "KHR_fp16": "cl_khr_fp16",
     "KHR_fp64": "cl_khr_fp64",
     "KHR_gl_sharing": None,
+    "WEBCL_html_image": None,
+    "WEBCL_html_video": None,
+    "WEBCL_system_info": None,
 }
 
 
@@ -40,7 +45,7 @@ class WebCLBuffer(WebCLMemoryObject, Buffer):
     """Bytes on the device. From `createBuffer` or `createSubBuffer`."""
 
 
-class WebCLImage(WebCLMemoryObject, Image):
+class WebCLImage(WebCLMemoryObject, VideoImage):
     """A two-dimensional image on the device. From `createImage`."""
 
 
@@ -58,11 +63,11 @@ class WebCLProgram(Program):
     _kernel_type: ClassVar[type[Kernel]] = WebCLKernel
 
 
-class WebCLCommandQueue(GLCommandQueue):
+class WebCLCommandQueue(GLCommandQueue, VideoCommandQueue):
     """Commands for one device. From `createCommandQueue`."""
 
 
-class WebCLContext(GLContext):
+class WebCLContext(GLContext, VideoContext):
     """One or more devices, and the objects that they share. From `createContext`."""
 
     _queue_type: ClassVar[type[CommandQueue]] = WebCLCommandQueue
@@ -73,13 +78,13 @@ class WebCLContext(GLContext):
     _user_event_type: ClassVar[type[UserEvent]] = WebCLUserEvent
 
 
-class WebCLDevice(Device):
+class WebCLDevice(UnmaskedDevice):
     """A processor that runs kernels. From `getDevices`."""
 
     _extensions = EXTENSIONS
 
 
-class WebCLPlatform(Platform):
+class WebCLPlatform(UnmaskedPlatform):
     """One OpenCL driver and its devices. From `getPlatforms`."""
 
     _device_type: ClassVar[type[Device]] = WebCLDevice
