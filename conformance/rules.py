@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 import spec
+from conformance.simulation import left_to_the_driver
 from webcl.strict import WebCLException
 
 
@@ -45,6 +46,7 @@ class Refusals:
         error = caught.value
         assert error.name == expected, f"{rule_id} asks for {expected}, not {error.name}: {error.message}"
         assert error.message
+        assert not left_to_the_driver(error), f"only the driver caught {rule_id}, and another one may not"
         if expected not in spec.ERRORS_WITHOUT_CONSTANT:
             assert error.code == spec.constants()[expected]
         self.unseen.discard(rule_id)

@@ -57,6 +57,11 @@ class InjectedError(driver.Error):
         return f"an injected failure with status {self.status}"
 
 
+def left_to_the_driver(error):
+    """Whether a WebCLException only passes on an error of the real driver."""
+    return isinstance(error.__cause__, driver.Error) and not isinstance(error.__cause__, InjectedError)
+
+
 @contextmanager
 def driver_replaced(monkeypatch, function, replacement):
     """Put `replacement(real function, *arguments)` in the place of a function of the driver layer."""

@@ -23,7 +23,8 @@ def test_every_rule_has_a_test_or_a_reason(collected, folder):
         rule.id for rule in spec.rules().values() if (rule.section in numbered) == (folder == "validation")
     }
     tested = {rule_id for item in collected for rule_id in rule_ids(item)}
-    assert sorted(wanted - tested - set(UNPROVOKED)) == []
+    missing = sorted(wanted - tested - set(UNPROVOKED))
+    assert not missing, f"{len(missing)} rules have no test: {' '.join(missing)}"
 
 
 def test_reasons_are_for_untested_rules(collected):

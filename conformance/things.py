@@ -6,6 +6,7 @@ The numbers in a call all differ, so that a check that looks at the wrong one do
 import numpy as np
 
 import spec
+from conformance.devices import devices_of
 from webcl.constants import (
     ADDRESS_CLAMP,
     COMPLETE,
@@ -167,3 +168,10 @@ class Things:
         """Make the valid call of a method of the queue, except for `changes`."""
         modes = dict.fromkeys(parameters(method, "CLboolean"), blocking)
         getattr(self.queue, method)(**(self.arguments(method) | modes | changes))
+
+
+def things_on(root, index=0):
+    """Return things in a context of all the root's devices, with a queue for one of them."""
+    devices = devices_of(root)
+    context = root.createContext(devices)
+    return Things(context, context.createCommandQueue(devices[index]))

@@ -14,7 +14,7 @@ import pytest
 from conformance.mutation import switch
 
 STATE = Path("state.json")
-PATIENCE = 60  # seconds for one test
+PATIENCE = 30  # seconds for one test
 
 failures = []
 
@@ -64,7 +64,8 @@ def pytest_runtestloop(session):
     for turn, mutant in enumerate(mutant for mutant in state["mutants"] if mutant not in done):
         if turn == 0:
             record(mutant, "crashed")  # stands unless this process lives to say otherwise
-        tests = [session.items[number] for number in state["reaching"].get(mutant, [])]
+        # A mutant that no test seems to reach may yet be reached in a forked child.
+        tests = [session.items[number] for number in state["reaching"].get(mutant, [])] or session.items
         killer = next((item for item in tests if not passes(item, mutant)), None)
         healthy = killer is None or passes(killer)
         if healthy or turn == 0:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conformance.devices import devices_of
+from conformance.devices import devices_of, new_root
 from webcl import constants as cl
 
 rule = pytest.mark.rule
@@ -49,8 +49,21 @@ def test_type_that_all_platforms_lack(root, refused):
     for kind in present:
         assert kind in kinds_among(root.createContext(kind).getInfo(cl.CONTEXT_DEVICES))
     for kind in absent(present):
-        with refused():
+        with refused() as caught:
             root.createContext(kind)
+        assert ("WEBCL_CPU_AS_GPU" in caught.value.message) == (kind == cl.DEVICE_TYPE_GPU)
+
+
+@pytest.mark.section("3.1")
+def test_device_picked_by_the_environment(api, device, monkeypatch):
+    """WEBCL_DEVICE shows one device alone, and is DEVICE_NOT_FOUND if it fits none."""
+    name = device.getInfo(cl.DEVICE_NAME)
+    monkeypatch.setenv("WEBCL_DEVICE", name)
+    [shown] = devices_of(new_root(api))
+    assert name.lower() in shown.getInfo(cl.DEVICE_NAME).lower()
+    monkeypatch.setenv("WEBCL_DEVICE", f"no {name}")
+    with pytest.raises(api.WebCLException, match=r"^DEVICE_NOT_FOUND"):
+        new_root(api).getPlatforms()
 
 
 @rule("createContext.bad-type")

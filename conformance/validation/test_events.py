@@ -76,8 +76,9 @@ def test_event_without_a_command(method, profiled, refused):
     }[method]
     name = method.removeprefix("WebCLEvent.")
     getattr(profiled.event(), name)(*arguments)
-    with refused():
+    with refused() as caught:
         getattr(WebCLEvent(), name)(*arguments)
+    assert "empty" in caught.value.message
 
 
 @rule("getProfilingInfo.profiling-off")

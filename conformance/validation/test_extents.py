@@ -160,8 +160,8 @@ def test_rectangle_pitches(method, things, refused):
     for side in ("src", "dst") if "Copy" in method else ("buffer", "host"):
         row, slice_ = f"{side}RowPitch", f"{side}SlicePitch"
         things.call(method, **{row: 4, slice_: 4 * 3})
-        things.call(method, **{row: 5, slice_: 5 * 3})
-        for wrong in ({row: 3, slice_: 0}, {row: 5, slice_: 5 * 2}, {row: 0, slice_: 4 * 2}):
+        things.call(method, **{row: 5, slice_: 5 * 3 + 1})
+        for wrong in ({row: 3, slice_: 0}, {row: 5, slice_: 5 * 3 - 1}, {row: 0, slice_: 4 * 3 - 1}):
             with refused():
                 things.call(method, **wrong)
 

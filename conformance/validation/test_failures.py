@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
+from conformance.devices import devices_of
 from conformance.rules import each_method
 from conformance.simulation import driver_replaced
-from conformance.things import SOURCE
+from conformance.things import SOURCE, things_on
 from conformance.validation.conftest import PATIENCE
 from webcl import constants as cl
 
@@ -90,8 +91,11 @@ def test_object_that_the_driver_refuses(failure, root, device, things, inject, r
 
 
 @rule("build.in-progress")
-def test_second_build_during_the_first(context, monkeypatch, refused):
-    program, proceed, built = context.createProgram(SOURCE), threading.Event(), threading.Event()
+def test_second_build_during_the_first(simulate, monkeypatch, refused):
+    root = simulate({}, {})
+    first, second = devices_of(root)
+    program = root.createContext([first, second]).createProgram(SOURCE)
+    proceed, built = threading.Event(), threading.Event()
 
     def slowly(build, *arguments):
         if threading.current_thread() is not threading.main_thread():
@@ -99,10 +103,12 @@ def test_second_build_during_the_first(context, monkeypatch, refused):
         return build(*arguments)
 
     with driver_replaced(monkeypatch, "build", slowly):
-        program.build(None, None, built.set)
+        program.build([first], None, built.set)
         try:
-            with refused():
-                program.build()
+            program.build([second])
+            for devices in ([first], None):
+                with refused():
+                    program.build(devices)
         finally:
             proceed.set()
         assert built.wait(PATIENCE)
@@ -110,12 +116,20 @@ def test_second_build_during_the_first(context, monkeypatch, refused):
 
 
 @rule("enqueueNDRangeKernel.no-linker")
-def test_launch_without_a_linker(simulate, things, monkeypatch, refused):
-    if not simulate.facts.is_pocl_cpu:
-        pytest.skip("the rule is for PoCL's CPU device")
-    things.call("enqueueNDRangeKernel")
-    with driver_replaced(monkeypatch, "missing_link_tools", lambda *_: ["ld"]), refused():
-        things.call("enqueueNDRangeKernel")
+def test_launch_without_a_linker(simulate, monkeypatch, refused):
+    other, pocl = (things_on(simulate({"is_pocl_cpu": links})) for links in (False, True))
+    with driver_replaced(monkeypatch, "missing_link_tools", lambda *_: ["ld"]):
+        other.call("enqueueNDRangeKernel")
+        with refused():
+            pocl.call("enqueueNDRangeKernel")
+
+
+@rule("getProfilingInfo.incomplete")
+def test_times_of_a_running_command(profiled, monkeypatch, refused):
+    event = profiled.event()
+    with driver_replaced(monkeypatch, "event_status", lambda *_: cl.RUNNING), refused():
+        event.getProfilingInfo(cl.PROFILING_COMMAND_QUEUED)
+    event.getProfilingInfo(cl.PROFILING_COMMAND_QUEUED)
 
 
 @rule("general.endless-wait")
@@ -133,7 +147,7 @@ def test_waiting_behind_an_event_that_nobody_can_set(things, monkeypatch, refuse
 @rule("general.forked")
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the system has no fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_call_in_a_forked_child(things, refused):
+def test_call_in_a_forked_child(root, things, refused):
     def child():
         try:
             things.buffer()
@@ -147,4 +161,5 @@ def test_call_in_a_forked_child(things, refused):
     assert receiver.poll(), "the child's call was not refused"
     with refused():
         raise receiver.recv()
+    root.getPlatforms()
     things.buffer()

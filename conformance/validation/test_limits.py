@@ -5,7 +5,7 @@ import pytest
 
 from conformance.devices import devices_of
 from conformance.rules import each_method, methods_with
-from conformance.things import SOURCE, Things, parameters
+from conformance.things import SOURCE, Things, parameters, things_on
 from webcl import constants as cl
 
 rule = pytest.mark.rule
@@ -19,13 +19,6 @@ kernel void crowded(global int* out, local int* scratch) {
     out[0] = own[out[1]] + common[out[2]];
 }
 """
-
-
-def things_on(root, index=0):
-    """Return things in a context of all the root's devices, with a queue for one of them."""
-    devices = devices_of(root)
-    context = root.createContext(devices)
-    return Things(context, context.createCommandQueue(devices[index]))
 
 
 def launch(things, kernel, size, local=None):
@@ -226,9 +219,10 @@ def test_most_private_memory(simulate, refused):
 
 
 @rule("enqueueNDRangeKernel.too-many-groups")
-def test_most_groups(simulate, things, refused):
+def test_most_groups(simulate, refused):
     if not simulate.facts.is_pocl_cpu:
         pytest.skip("the rule is for PoCL's CPU device")
+    things = things_on(simulate({}))
     launch(things, things.kernel(), [2**16 + 1, 2 * (2**16 - 1)], [1, 2])
     with refused():
         launch(things, things.kernel(), [2**16, 2 * 2**16], [1, 2])

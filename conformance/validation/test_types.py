@@ -14,7 +14,7 @@ rule = pytest.mark.rule
 TRANSFERS = [method for method in NUMBERS if "Read" in method or "Write" in method]
 NO_NUMBERS = [None, "4", [4], math.nan, math.inf]
 NO_SEQUENCES = [4, "44", b"\1\1", {1: 1, 2: 2}, np.ones((2, 2), int)]
-NO_HOST_MEMORY = [[0] * 512, "0" * 512, 512, host(2048)[::2], np.zeros(512, object)]
+NO_HOST_MEMORY = [[0] * 512, "0" * 512, 512, host(2048)[::2], np.zeros(512, object), np.zeros(512, [])]
 
 
 @each_method("unusable-host", TRANSFERS)
@@ -122,7 +122,7 @@ def test_callback_that_cannot_be_called(callback, root, things):
         (things.event().setCallback, cl.COMPLETE),
     ]
     for method, *arguments in calls:
-        with pytest.raises(TypeError, match="callable"):
+        with pytest.raises(TypeError, match="must be callable, got"):
             method(*arguments, callback)
 
 
@@ -145,3 +145,22 @@ def test_arguments_of_no_overload(root, platform, device):
     for arguments, keywords in calls:
         with pytest.raises(TypeError):
             root.createContext(*arguments, **keywords)
+
+
+@rule("createCommandQueue.invalid-device", "createKernel.unknown-kernel")
+def test_array_for_a_device_or_a_name(device, things, refused):
+    things.context.createCommandQueue(device)
+    with refused("createCommandQueue.invalid-device"):
+        things.context.createCommandQueue(np.array([device, device]))
+    things.program().createKernel(np.str_("plain"))
+    with refused("createKernel.unknown-kernel"):
+        things.program().createKernel(np.array(["plain", "shaped"]))
+
+
+@pytest.mark.section("2.1")
+def test_largest_number(api, things):
+    """A number is refused from 2**63 on, even where it would not be used."""
+    one_row = {"region": [4, 1]}
+    things.call("enqueueReadImage", **one_row, hostRowPitch=2**63 - 1)
+    with pytest.raises(api.WebCLException, match=r"^INVALID_VALUE"):
+        things.call("enqueueReadImage", **one_row, hostRowPitch=2**63)
