@@ -116,3 +116,12 @@ def test_context_on_a_list_with_no_device_in_it(root, platform, device, refused)
     for devices in ([None], [platform], [device, None]):
         with refused():
             root.createContext(devices)
+
+
+@rule("KHR_gl_sharing.getGLContext.not-enabled")
+def test_extension_reaches_an_earlier_context(fresh_device, fresh_context, refused):
+    with refused():
+        fresh_context.getGLContext()
+    if not fresh_device.enableExtension("KHR_gl_sharing"):
+        pytest.skip("the device has no KHR_gl_sharing")
+    assert fresh_context.getGLContext() is None

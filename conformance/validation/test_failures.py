@@ -136,10 +136,13 @@ def test_times_of_a_running_command(profiled, monkeypatch, refused):
 def test_waiting_behind_an_event_that_nobody_can_set(things, monkeypatch, refused):
     gate = things.context.createUserEvent()
     things.call("enqueueCopyBuffer", eventWaitList=[gate])
+    rescue = threading.Timer(PATIENCE / 4, gate.release)  # so that this test fails, and does not hang
+    rescue.start()
     with monkeypatch.context() as patch, refused():
         # The test runner's threads will not set the event, but the library cannot know that.
         patch.setattr(threading, "enumerate", lambda: [threading.current_thread()])
         things.queue.finish()
+    rescue.cancel()
     threading.Timer(0.15, gate.setStatus, [cl.COMPLETE]).start()
     things.queue.finish()
 
