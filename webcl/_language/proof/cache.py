@@ -42,6 +42,11 @@ class _Region:
     def __post_init__(self) -> None:
         self.ranges = [range(low, high + 1, step or 1) for low, high, step in self.box]
 
+    def replaces(self, other: "_Region") -> bool:
+        """Whether another region adds nothing to this one."""
+        covered = all(hull(a, b) == a for a, b in zip(self.box, other.box, strict=True))
+        return covered and self.proved >= other.proved
+
 
 def _stretch(known: Interval, value: int, reach: int) -> Interval:
     """Hold `value` too, and `reach` more steps in the direction that it moved, without crossing zero."""
@@ -53,13 +58,18 @@ def _stretch(known: Interval, value: int, reach: int) -> Interval:
     return Interval(low, high, step)
 
 
+def _far_end(known: Interval, stretched: Interval, value: int) -> int:
+    return stretched.high if value > known.high else stretched.low if value < known.low else value
+
+
 class ProofCache:
     """Answers for points, given a function that analyses a box and says how many steps it took."""
 
     def __init__(self, analyse: Callable[[Box], tuple[frozenset[int], int]]) -> None:
         self._analyse = analyse
         self._points: OrderedDict[Point, frozenset[int]] = OrderedDict()
-        self._regions: list[_Region] = []
+        self._regions: list[_Region] = []  # Newest first.
+        self._best_first: list[_Region] = []
         self._debt = 0
         self._last_cost = 0
 
@@ -70,7 +80,7 @@ class ProofCache:
         proved = self._points.get(launch)
         if proved is not None:
             return proved
-        for region in self._regions:
+        for region in self._best_first:
             if all(map(contains, region.ranges, launch)):
                 return region.proved
         if self._debt > _MAX_DEBT and prod(launch[3:6]) < self._last_cost * _WORK_ITEMS_PER_STEP:
@@ -90,9 +100,10 @@ class ProofCache:
         if alike:
             proved = alike.proved  # The same object, whose hash is already known.
             region = self._grow(alike, launch) or _Region(box, proved, reach=0)
-        # The list is replaced, never changed, since another thread may be reading it.
-        kept = [other for other in self._regions if not _covers(region.box, other.box)]
+        # The lists are replaced, never changed, since another thread may be reading them.
+        kept = [other for other in self._regions if not region.replaces(other)]
         self._regions = [region, *kept[: MAX_BOXES - 1]]
+        self._best_first = sorted(self._regions, key=lambda other: -len(other.proved))
         self._points[launch] = proved
         if len(self._points) > MAX_POINTS:
             self._points.popitem(last=False)
@@ -104,13 +115,11 @@ class ProofCache:
         for attempts_left in reversed(range(_ATTEMPTS)):
             reach = reach if attempts_left else 0
             box = [_stretch(known, value, reach) for known, value in zip(region.box, launch, strict=True)]
-            if self._run(box) >= region.proved:
+            # A box must not reach launches that deserve a better proof, so its far corner is tried alone.
+            corner = [point(_far_end(*parts)) for parts in zip(region.box, box, launch, strict=True)]
+            if self._run(box) >= region.proved and (not reach or self._run(corner) <= region.proved):
                 return _Region(box, region.proved, max(reach, 1) * _REACH_FACTOR)
             if not reach:
                 break
             reach //= _REACH_FACTOR
         return None
-
-
-def _covers(outer: Box, inner: Box) -> bool:
-    return all(hull(a, b) == a for a, b in zip(outer, inner, strict=True))

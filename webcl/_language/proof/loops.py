@@ -16,13 +16,14 @@ from webcl._language.tree import Variable
 
 # Guesses after this many leap to a variable's whole type.
 _CAREFUL_GUESSES = 3
+_TIGHTENINGS = 3
 # A first leap stops well short of the type's limit, so that the next increment does not wrap.
 _FAR = 1 << 30
 
 # One term of a variable's value.
 _Lane = tuple[Variable, int]
-# An operator, + or -, and its right operand.
-_Increment = tuple[str, Term]
+# An operator, + or -, and its right operand; or None for no change.
+_Increment = tuple[str, Term] | None
 
 
 @dataclass
@@ -64,10 +65,13 @@ class LoopSolver:
             guess = {lane: _widen(guess[lane], grown[lane], self._types[lane], guesses) for lane in guess}
             trip = self._run_from(self._leaves(guess))
             guesses += 1
-        if trip.failed and (tighter := self._including(start, trip)) != guess:
+        # The leaps overshoot. What the loop starts with and what comes round again is all that it can hold.
+        for _ in range(_TIGHTENINGS):
+            if (tighter := self._including(start, trip)) == guess:
+                break
             guess = tighter
             trip = self._run_from(self._leaves(guess))
-        if trip.failed and len(increments) > 1:
+        if trip.failed and sum(increment is not None for increment in increments.values()) > 1:
             return replace(trip, failed=self._count_trips(guess, increments, trip.failed))
         return trip
 
@@ -100,7 +104,9 @@ class LoopSolver:
             if trip.again and (value := trip.again.values.get(lane[0])):
                 size = self._types[lane].size
                 end = _without_casts(value[lane[1]], size)
-                if end.operator in ("+", "-") and end.type.size >= size:
+                if value[lane[1]] is head:
+                    found[lane] = None
+                elif end.operator in ("+", "-") and end.type.size >= size:
                     base, amount = end.operands
                     if _without_casts(base, size) is head and amount.newest <= self._last_outer_leaf:
                         found[lane] = (end.operator, amount)
@@ -114,11 +120,12 @@ class LoopSolver:
         A test of one variable then bounds the trips, and so the others. This is a proof by induction: it
         counts if each variable takes the same step again and the trips stay below the number assumed.
         """
-        most = min(self._room(lane, amount) for lane, (_, amount) in increments.items())
+        stepped = {lane: increment for lane, increment in increments.items() if increment}
+        most = min(self._room(lane, amount) for lane, (_, amount) in stepped.items())
         for _ in range(2):
             trips = self._terms.leaf(between(0, most))
-            heads = self._leaves(invariant)
-            for lane, (operator, amount) in increments.items():
+            heads = self._leaves(invariant) | {lane: self._initial[lane] for lane in increments}
+            for lane, (operator, amount) in stepped.items():
                 distance = self._entry.apply("*", LONG, trips, amount)
                 heads[lane] = self._entry.apply(operator, self._types[lane], self._initial[lane], distance)
             trip = self._run_from(heads)
