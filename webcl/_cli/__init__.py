@@ -5,13 +5,16 @@ import sys
 from collections.abc import Sequence
 
 from webcl import WebCLException
-from webcl._cli import info
+from webcl._cli import check, info
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="webcl", description="Khronos WebCL for Python.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (info,):
+    for command in (
+        info,
+        check,
+    ):
         command.add_parser(commands)
     arguments = parser.parse_args(argv)
     try:

@@ -21,6 +21,12 @@ _WORD = re.compile(r'(?:"[^"\r\n]*"|\S)+')
 _DEFINITION = re.compile(r"[A-Za-z_]\w*(\([\w,. ]*\))?(=[^\0]*)?", re.ASCII)
 
 
+def as_text(call: str, options: object) -> str:
+    if options is not None and not isinstance(options, str):
+        raise WebCLException("INVALID_BUILD_OPTIONS", f"{call}: options must be a str, got {show(options)}")
+    return options or ""
+
+
 def split_options(call: str, options: str, flags: tuple[str, ...] = FLAGS) -> list[str]:
     """One entry per option, a definition as `-DNAME` or `-DNAME=text`. Double quotes keep spaces together."""
     words = iter(_WORD.findall(options))

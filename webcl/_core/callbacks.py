@@ -42,8 +42,10 @@ def notifier(job: background.Job, wanted: Callable[[], bool]) -> Listener:
 
     def deliver() -> None:
         if wanted() and not process.failed:
-            for report in waiting.after_wait:
-                report()
-            job()
+            try:
+                for report in waiting.after_wait:
+                    report()
+            finally:  # A warning may have been made an error.
+                job()
 
     return partial(background.post, deliver)

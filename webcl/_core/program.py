@@ -6,20 +6,25 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from webcl import _driver as driver
+from webcl import _language as language
 from webcl import constants as cl
-from webcl._core import background, build_options, callbacks, values, waiting
+from webcl._core import background, build_options, callbacks, translation_cache, values, waiting
 from webcl._core.device import Device, listed_devices, one_of
 from webcl._core.errors import WebCLException, show, translated
-from webcl._core.executable import Executable, PlainExecutable
+from webcl._core.executable import Executable
 from webcl._core.kernel import Kernel
 from webcl._core.registry import Registry
 from webcl._core.resource import Resource
+from webcl._core.safe_executable import SafeExecutable
 from webcl._core.values import List, Number
 
 if TYPE_CHECKING:
     from webcl._core.context import Context
 
 Devices: TypeAlias = Sequence[Device] | Device | None
+
+#: The extensions that add to the kernel language, with their names in OpenCL.
+LANGUAGE_EXTENSIONS = {"KHR_fp16": "cl_khr_fp16", "KHR_fp64": "cl_khr_fp64"}
 
 
 class Build(NamedTuple):
@@ -86,12 +91,9 @@ class Program(Resource[driver.Context]):
         else:
             callbacks.require_callable(call, "whenFinished", whenFinished)
         targets = self._targets(call, devices)
-        if not isinstance(options, str | None):
-            raise WebCLException(
-                "INVALID_BUILD_OPTIONS", f"{call}: options must be a str, got {show(options)}"
-            )
-        split = self._split_options(call, options or "")
-        self._begin_build(call, targets, options or "")
+        text = build_options.as_text(call, options)
+        split = self._split_options(call, text)
+        self._begin_build(call, targets, text)
         if whenFinished is not None:
             notify = callbacks.notifier(callbacks.fitted(whenFinished), self._alive)
             background.run(partial(self._build_then, handle, targets, split, notify))
@@ -150,7 +152,23 @@ class Program(Resource[driver.Context]):
         return failure
 
     def _compile(self, handle: driver.Context, device: Device, options: list[str]) -> Executable:
-        return PlainExecutable(handle, device, self._source, ["-cl-std=CL1.2", *options])
+        try:
+            return SafeExecutable(handle, device, self._translate(device, options), options)
+        except language.Rejected as rejection:
+            raise driver.BuildFailure(rejection.log) from None
+
+    def _translate(self, device: Device, options: list[str]) -> language.Program:
+        target = language.Target(
+            address_bits=device._ask(cl.DEVICE_ADDRESS_BITS),
+            little_endian=bool(device._ask(cl.DEVICE_ENDIAN_LITTLE)),
+            extensions=frozenset(LANGUAGE_EXTENSIONS[name] for name in self._language_extensions(device)),
+            gpu=device._facts.stack is None,
+        )
+        return translation_cache.translate(self._source, target, options)
+
+    def _language_extensions(self, device: Device) -> list[str]:
+        """Those of LANGUAGE_EXTENSIONS that this program may use on `device`."""
+        return [name for name in LANGUAGE_EXTENSIONS if name in device._enabled]
 
     def createKernel(self, kernelName: str) -> Kernel:
         """A new kernel object for the kernel function called `kernelName`."""

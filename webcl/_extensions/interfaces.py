@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from webcl._core.context import Context
 from webcl._core.device import Device
-from webcl._core.event import Event, UserEvent
+from webcl._core.event import UserEvent
 from webcl._core.kernel import Kernel
 from webcl._core.memory import Buffer, Image
 from webcl._core.platform import Platform
@@ -16,7 +16,13 @@ from webcl._core.queue import CommandQueue
 from webcl._core.sampler import Sampler
 from webcl._extensions.gl_sharing import GLCommandQueue, GLContext, GLMemoryObject, GLRoot
 from webcl._extensions.html_video import VideoCommandQueue, VideoContext, VideoImage
+from webcl._extensions.native import NativeDevice, NativeEvent, NativePlatform, NativeSampler
+from webcl._extensions.native_context import NativeContext
+from webcl._extensions.native_memory import NativeBuffer, NativeImage, NativeMemoryObject
+from webcl._extensions.native_programs import NativeKernel, NativeProgram
+from webcl._extensions.native_queue import NativeCommandQueue
 from webcl._extensions.system_info import UnmaskedDevice, UnmaskedPlatform
+from webcl._extensions.validation_info import ValidatingProgram
 
 #: Each extension, with the OpenCL extension that it needs from the driver, if any.
 EXTENSIONS: dict[str, str | None] = {
@@ -25,11 +31,13 @@ EXTENSIONS: dict[str, str | None] = {
     "KHR_gl_sharing": None,
     "WEBCL_html_image": None,
     "WEBCL_html_video": None,
+    "WEBCL_native": None,
     "WEBCL_system_info": None,
+    "WEBCL_validation_info": None,
 }
 
 
-class WebCLEvent(Event):
+class WebCLEvent(NativeEvent):
     """The status of a command. A new event is empty; pass it to one `enqueue` call to fill it."""
 
 
@@ -37,37 +45,37 @@ class WebCLUserEvent(WebCLEvent, UserEvent):
     """An event whose status the program sets. From `createUserEvent`."""
 
 
-class WebCLMemoryObject(GLMemoryObject[Any]):
+class WebCLMemoryObject(GLMemoryObject[Any], NativeMemoryObject[Any]):
     """A buffer or an image."""
 
 
-class WebCLBuffer(WebCLMemoryObject, Buffer):
+class WebCLBuffer(WebCLMemoryObject, NativeBuffer):
     """Bytes on the device. From `createBuffer` or `createSubBuffer`."""
 
 
-class WebCLImage(WebCLMemoryObject, VideoImage):
+class WebCLImage(WebCLMemoryObject, VideoImage, NativeImage):
     """A two-dimensional image on the device. From `createImage`."""
 
 
-class WebCLSampler(Sampler):
+class WebCLSampler(NativeSampler):
     """How a kernel reads an image. From `createSampler`."""
 
 
-class WebCLKernel(Kernel):
+class WebCLKernel(NativeKernel):
     """A kernel function with its arguments. From `createKernel`."""
 
 
-class WebCLProgram(Program):
+class WebCLProgram(ValidatingProgram, NativeProgram):
     """Source text and, once it is built, its kernels. From `createProgram`."""
 
     _kernel_type: ClassVar[type[Kernel]] = WebCLKernel
 
 
-class WebCLCommandQueue(GLCommandQueue, VideoCommandQueue):
+class WebCLCommandQueue(GLCommandQueue, VideoCommandQueue, NativeCommandQueue):
     """Commands for one device. From `createCommandQueue`."""
 
 
-class WebCLContext(GLContext, VideoContext):
+class WebCLContext(GLContext, VideoContext, NativeContext):
     """One or more devices, and the objects that they share. From `createContext`."""
 
     _queue_type: ClassVar[type[CommandQueue]] = WebCLCommandQueue
@@ -78,13 +86,13 @@ class WebCLContext(GLContext, VideoContext):
     _user_event_type: ClassVar[type[UserEvent]] = WebCLUserEvent
 
 
-class WebCLDevice(UnmaskedDevice):
+class WebCLDevice(UnmaskedDevice, NativeDevice):
     """A processor that runs kernels. From `getDevices`."""
 
     _extensions = EXTENSIONS
 
 
-class WebCLPlatform(UnmaskedPlatform):
+class WebCLPlatform(UnmaskedPlatform, NativePlatform):
     """One OpenCL driver and its devices. From `getPlatforms`."""
 
     _device_type: ClassVar[type[Device]] = WebCLDevice
