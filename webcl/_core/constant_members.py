@@ -400,6 +400,20 @@ class Constants:
     UNMASKED_DEVICE_NATIVE_VECTOR_WIDTH_HALF: Final = 0x103C
     UNMASKED_DEVICE_OPENCL_C_VERSION: Final = 0x103D
 
+    # WEBCL_native: Plain OpenCL
+    MEM_USE_HOST_PTR: Final = 0x8
+    MEM_ALLOC_HOST_PTR: Final = 0x10
+    MEM_COPY_HOST_PTR: Final = 0x20
+    MEM_OBJECT_IMAGE3D: Final = 0x10F2
+    MEM_HOST_PTR: Final = 0x1103
+    MEM_MAP_COUNT: Final = 0x1104
+    IMAGE_SLICE_PITCH: Final = 0x1113
+    IMAGE_DEPTH: Final = 0x1116
+    PROGRAM_BINARIES: Final = 0x1166
+    COMMAND_MAP_BUFFER: Final = 0x11FB
+    COMMAND_MAP_IMAGE: Final = 0x11FC
+    COMMAND_UNMAP_MEM_OBJECT: Final = 0x11FD
+
     # Left out of the IDL, but required by the Khronos suite
     CONTEXT_PLATFORM: Final = 0x1084
     MAP_READ: Final = 0x1

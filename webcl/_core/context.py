@@ -66,18 +66,22 @@ class Context(Resource[driver.Context]):
     def _max_allocation(self) -> int:
         return min(device._facts.max_allocation for device in self._devices)
 
-    def createBuffer(self, memFlags: Number, sizeInBytes: Number, hostPtr: HostMemory = None) -> Buffer:
-        """A buffer that starts as a copy of the first `sizeInBytes` of `hostPtr`, or as zeros."""
-        call = "createBuffer"
-        handle = self._use(call)
-        flags = values.memory_flags(call, memFlags)
-        size = values.unsigned(call, "sizeInBytes", sizeInBytes, "INVALID_BUFFER_SIZE")
+    def _buffer_size(self, call: str, value: object) -> int:
+        size = values.unsigned(call, "sizeInBytes", value, "INVALID_BUFFER_SIZE")
         if not 0 < size <= self._max_allocation():
             raise WebCLException(
                 "INVALID_BUFFER_SIZE",
                 f"{call}: sizeInBytes must be from 1 to DEVICE_MAX_MEM_ALLOC_SIZE ({self._max_allocation()}), "
                 f"got {size}",
             )
+        return size
+
+    def createBuffer(self, memFlags: Number, sizeInBytes: Number, hostPtr: HostMemory = None) -> Buffer:
+        """A buffer that starts as a copy of the first `sizeInBytes` of `hostPtr`, or as zeros."""
+        call = "createBuffer"
+        handle = self._use(call)
+        flags = values.memory_flags(call, memFlags)
+        size = self._buffer_size(call, sizeInBytes)
         data = None if hostPtr is None else _initial_data(call, hostPtr, size)
         with translated(call):
             buffer = driver.create_buffer(handle, size, data, partial(self._spare_queue, call))

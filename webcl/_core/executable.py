@@ -85,12 +85,14 @@ class PlainExecutable:
         self._variant = Variant(program)
         self.signatures = {name: self._signature(name) for name in driver.kernel_names(program)}
 
-    def _signature(self, name: str) -> Signature:
-        kernel = self._variant.shared_kernel(name)
-        parameters = tuple(
+    def _parameters(self, name: str) -> tuple[Parameter, ...]:
+        return tuple(
             Parameter(label, kind.rstrip("* "), "private" if kind.startswith("image") else address, access)
-            for label, kind, address, access in driver.kernel_parameters(kernel)
+            for label, kind, address, access in driver.kernel_parameters(self._variant.shared_kernel(name))
         )
+
+    def _signature(self, name: str) -> Signature:
+        kernel, parameters = self._variant.shared_kernel(name), self._parameters(name)
         required = tuple(driver.work_group_info(kernel, self._device, cl.KERNEL_COMPILE_WORK_GROUP_SIZE))
         local_bytes = driver.work_group_info(kernel, self._device, cl.KERNEL_LOCAL_MEM_SIZE)
         return Signature(name, parameters, required if any(required) else None, local_bytes, 0)

@@ -204,12 +204,7 @@ class Kernel(Resource[dict[Device, Executable]]):
         signature = executable.signatures[self._name]
         self._check_arguments(signature, device)
         ndrange = ranges.fit_range(ranges.read_range(*request), signature, device._facts)
-        if device._facts.is_pocl_cpu and (missing := driver.missing_link_tools(device._facts.platform)):
-            raise WebCLException(
-                "COMPILER_NOT_AVAILABLE",
-                f"{CALL}: PoCL links each kernel with the system's tools, and this machine lacks {', '.join(missing)}; "
-                "run `sudo apt-get install gcc libc6-dev`, or install your system's C compiler",
-            )
+        require_link_tools(CALL, device)
         arguments = self._arguments.copy()
         variant = executable.variant(self._name, ndrange, tuple([fact for _, fact, _ in arguments]))
         return Launch(variant, signature, ndrange, list(self._slots.values()), arguments)
@@ -252,6 +247,16 @@ class Kernel(Resource[dict[Device, Executable]]):
             super().release()
             self._plan, self._slots, self._own = None, {}, {}
             self._arguments = [_UNSET] * len(self._arguments)
+
+
+def require_link_tools(call: str, device: Device) -> None:
+    """PoCL aborts the process if it cannot link a kernel."""
+    if device._facts.is_pocl_cpu and (missing := driver.missing_link_tools(device._facts.platform)):
+        raise WebCLException(
+            "COMPILER_NOT_AVAILABLE",
+            f"{call}: PoCL links each kernel with the system's tools, and this machine lacks {', '.join(missing)}; "
+            "run `sudo apt-get install gcc libc6-dev`, or install your system's C compiler",
+        )
 
 
 def _frozen(part: Any) -> object:

@@ -1,0 +1,58 @@
+"""What only WEBCL_native asks of the driver: host memory, binaries, and pyopencl's public wrappers."""
+
+from contextlib import suppress
+from typing import Any
+
+import pyopencl
+
+from webcl import constants as cl
+from webcl._driver.handles import Buffer, Context, Error, Image, Kernel, LocalMemory, Program, Queue, raw
+
+
+def wrap_buffer(context: Context, memory: Any) -> Buffer:
+    """A buffer over `memory`. The caller keeps that alive for as long as a command may use it."""
+    return Buffer(context, cl.MEM_READ_WRITE | cl.MEM_USE_HOST_PTR, memory.nbytes, memory)
+
+
+def wrap_image(
+    context: Context,
+    flags: int,
+    image_format: tuple[int, int],
+    shape: tuple[int, ...],
+    pitches: tuple[int, ...],
+    memory: Any,
+) -> Image:
+    """The same for an image."""
+    create: Any = pyopencl.create_image
+    image: Image = create(
+        context, flags | cl.MEM_USE_HOST_PTR, raw.ImageFormat(*image_format), shape, pitches, memory
+    )
+    return image
+
+
+def pinned_bytes(queue: Queue, size: int) -> Any:
+    """An array in page-locked memory, which a bus moves several times faster. It lasts while any view of it does."""
+    buffer = Buffer(queue.context, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, size)
+    return raw.enqueue_map_buffer(queue, buffer, cl.MAP_READ | cl.MAP_WRITE, 0, (size,), "uint8")[0]
+
+
+def program_binary(program: Program) -> bytes:
+    """The binary of a program that was built for one device. The context's other devices have empty ones."""
+    return bytes(max(raw._Program.get_info(program, cl.PROGRAM_BINARIES), key=len))
+
+
+def public_program(program: Program) -> pyopencl.Program:
+    return pyopencl.Program(program)
+
+
+def local_parameters(kernel: Kernel) -> list[bool]:
+    """Which parameters are `local` pointers, for a binary without argument info. It spoils `kernel`'s arguments.
+
+    Only such a parameter takes a size with no value. The size is odd, so that no pointer or number has it.
+    """
+    found = [False] * kernel.num_args
+    for index in range(kernel.num_args):
+        with suppress(Error):
+            raw.Kernel.set_arg(kernel, index, LocalMemory(1021))
+            found[index] = True
+    return found
