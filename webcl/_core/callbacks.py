@@ -11,6 +11,9 @@ from webcl._core.errors import show
 
 Callback: TypeAlias = Callable[..., object]
 
+#: While a callback runs: whether it is still wanted. One that only passes the news on asks again on delivery.
+still_wanted: Callable[[], bool] = bool
+
 
 def require_callable(call: str, what: str, value: object) -> None:
     if not callable(value):
@@ -41,11 +44,16 @@ def notifier(job: background.Job, wanted: Callable[[], bool]) -> Listener:
     """A listener that has `job` run on the callback thread, unless it is no longer `wanted` by then."""
 
     def deliver() -> None:
+        global still_wanted
         if wanted() and not process.failed:
             try:
                 for report in waiting.after_wait:
                     report()
             finally:  # A warning may have been made an error.
+                still_wanted = wanted
+            try:
                 job()
+            finally:
+                still_wanted = bool  # Or it would keep the callback's objects alive.
 
     return partial(background.post, deliver)

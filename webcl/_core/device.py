@@ -76,6 +76,8 @@ class Device:
         self._facts = facts
         self._type = shown_type
         self._enabled: set[str] = set()
+        #: Extensions to report as unsupported, for a caller that must not have them.
+        self._withheld: frozenset[str] = frozenset()
 
     def getInfo(self, name: Number) -> Any:
         """The DEVICE_* property `name`, or DRIVER_VERSION."""
@@ -103,7 +105,8 @@ class Device:
     def getSupportedExtensions(self) -> List[str]:
         """The names that `enableExtension` accepts for this device."""
         offered = self._facts.extensions
-        return List(name for name, needs in self._extensions.items() if needs is None or needs in offered)
+        usable = (name for name, needs in self._extensions.items() if needs is None or needs in offered)
+        return List(name for name in usable if name not in self._withheld)
 
     def enableExtension(self, extensionName: str) -> bool:
         """Enables an extension on this device. Returns False if it is not supported."""

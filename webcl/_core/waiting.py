@@ -23,9 +23,21 @@ _PATIENCE = 0.05
 after_wait: list[background.Job] = []
 
 
+class _Guest(threading.local):
+    """What a thread declares when it makes the calls of a program with its own event loop, as JavaScript has."""
+
+    #: The program is inside one of its callbacks.
+    in_callback = False
+    #: No other thread can reach the program's objects.
+    alone = False
+
+
+guest = _Guest()
+
+
 def refuse_in_callback(call: str, remedy: str) -> None:
     """Raises INVALID_OPERATION if called from a WebCLCallback (specification, "Callbacks")."""
-    if threading.get_ident() == background.callback_thread:
+    if threading.get_ident() == background.callback_thread or guest.in_callback:
         raise WebCLException("INVALID_OPERATION", f"{call} is not allowed inside a callback; {remedy}")
 
 
@@ -47,7 +59,8 @@ def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
 def _alone() -> bool:
     """Whether no thread but this one can make another WebCL call."""
     others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
-    return all(isinstance(thread, background.LibraryThread) for thread in others) and background.idle()
+    unaccompanied = guest.alone or all(isinstance(thread, background.LibraryThread) for thread in others)
+    return unaccompanied and background.idle()
 
 
 def _signal_for(command: Command) -> threading.Lock:
