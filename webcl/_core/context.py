@@ -1,13 +1,14 @@
 """WebCLContext."""
 
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._core import background, image_formats, process, values, waiting
+from webcl._core.array_buffer import ArrayBuffer
 from webcl._core.device import QUEUE_PROPERTY_BITS, Device, one_of
 from webcl._core.errors import WebCLException, show, translated
 from webcl._core.event import UserEvent
@@ -19,7 +20,11 @@ from webcl._core.queue import CommandQueue
 from webcl._core.registry import Registry
 from webcl._core.resource import Resource
 from webcl._core.sampler import Sampler
+from webcl._core.staging import Stager
+from webcl._core.typed_arrays import TypedArray
 from webcl._core.values import List, Number
+
+ArrayT = TypeVar("ArrayT", bound=TypedArray)
 
 _ADDRESSING_MODES = ("ADDRESS_CLAMP", "ADDRESS_CLAMP_TO_EDGE", "ADDRESS_REPEAT", "ADDRESS_MIRRORED_REPEAT")
 
@@ -41,6 +46,7 @@ class Context(Resource[driver.Context]):
         self._devices = devices
         self._children: Registry[Resource[Any]] = Registry()
         self._formats: dict[int, list[Format]] = {}
+        self._stagers: dict[Device, Stager] = {}
         self._spare: driver.Queue | None = None
         with translated("createContext"):
             self._handle = driver.create_context([device._facts.handle for device in devices])
@@ -62,6 +68,13 @@ class Context(Resource[driver.Context]):
         if self._spare is None:
             self._spare = driver.create_queue(self._use(call), self._devices[0]._facts.handle, 0)
         return self._spare
+
+    def _stager(self, queue: driver.Queue, device: Device) -> Stager:
+        """Made on first use, from the queue that needs it: that still works when this context is released."""
+        stager = self._stagers.get(device)
+        if stager is None:
+            stager = self._stagers[device] = Stager(queue.context, device._facts.handle)
+        return stager
 
     def _max_allocation(self) -> int:
         return min(device._facts.max_allocation for device in self._devices)
@@ -86,6 +99,25 @@ class Context(Resource[driver.Context]):
         with translated(call):
             buffer = driver.create_buffer(handle, size, data, partial(self._spare_queue, call))
         return self._buffer_type(self, buffer, flags, size)
+
+    def createPinnedArray(self, arrayType: type[ArrayT], length: Number) -> ArrayT:
+        """A zeroed typed array, such as a Float32Array, that moves to and from this context at the bus's full speed.
+
+        It is page-locked, which is slow to arrange and takes memory from the system: make few, and reuse them.
+        It stays good after the context is released. Without a discrete GPU it is an ordinary array.
+        """
+        call = "createPinnedArray"
+        self._use(call)
+        if not isinstance(arrayType, type) or TypedArray not in arrayType.__mro__[1:]:
+            raise TypeError(f"{call}: arrayType must be a class such as Float32Array, got {show(arrayType)}")
+        count = values.unsigned(call, "length", length, "INVALID_BUFFER_SIZE")
+        size = self._buffer_size(call, count * arrayType.BYTES_PER_ELEMENT)
+        with translated(call):
+            if not self._devices[0]._facts.discrete:
+                return arrayType(count)
+            memory = driver.pinned_bytes(self._spare_queue(call), size)
+        memory[:] = 0
+        return arrayType(memory.view(ArrayBuffer))
 
     def createImage(self, memFlags: Number, descriptor: Descriptor, hostPtr: HostMemory = None) -> Image:
         """An image that starts as a copy of `hostPtr`, whose rows are `descriptor.rowPitch` apart, or as zeros."""
@@ -202,7 +234,7 @@ class Context(Resource[driver.Context]):
     def release(self) -> None:
         """Releases this context. The objects that were made from it keep working."""
         super().release()
-        self._spare = None
+        self._spare, self._stagers = None, {}
 
     def releaseAll(self) -> None:
         """Releases this context and everything that was made from it. It waits for nothing."""

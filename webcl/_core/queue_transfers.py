@@ -4,15 +4,18 @@ The host array is used in place. After a non-blocking call, leave it alone until
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
+
+import numpy as np
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import regions, values
+from webcl._core import regions, staging, values, waiting
 from webcl._core.commands import Action, Command
-from webcl._core.errors import from_driver
+from webcl._core.errors import from_driver, translated
 from webcl._core.event import Event, WaitList
-from webcl._core.host_memory import HostMemory, byte_range, host_array
+from webcl._core.host_memory import Bytes, HostMemory, byte_range, host_array
 from webcl._core.memory import Buffer, Image
 from webcl._core.queue_base import QueueBase
 from webcl._core.queue_copies import in_turn
@@ -171,6 +174,10 @@ class Transfers(QueueBase):
             array = byte_range(array, 0, count)
         move = driver.read_buffer if reads else driver.write_buffer
         lane, storage, start = self._use(call), buffer._storage(call), buffer._offset + start
+        if count >= staging.THRESHOLD and staging.pays(self._device._facts, array):
+            rows = byte_range(array, 0, count)
+            self._stage(transfer, rows, staging.of_buffer(storage, start, reads), needs, event, blocking)
+            return
         if blocking and count and lane.direct and not lane.busy and not needs and event is None:
             try:  # Nothing is ahead of it, so the wait is short enough to leave to the driver.
                 move(lane.native, storage, array, start, None, True)
@@ -234,11 +241,40 @@ class Transfers(QueueBase):
         regions.check_whole_elements(
             call, "hostRowPitch", values.unsigned(call, "hostRowPitch", row_pitch), array.itemsize
         )
+        if row * sides[1] >= staging.THRESHOLD and staging.pays(self._device._facts, array):
+            rows = np.ndarray(
+                (sides[1], row), np.uint8, byte_range(array, 0, array.nbytes), strides=(pitch, 1)
+            )
+            piece = staging.of_image(image._use(call), corner, sides[0], reads)
+            self._stage(transfer, rows, piece, needs, event, blocking)
+            return
         move = driver.read_image if reads else driver.write_image
         action = self._kept(
             call, move, image._use(call), corner, sides, array, pitch if sides[1] > 1 else 0, 0
         )
         self._transfer(transfer, action, needs, event, blocking)
+
+    def _stage(
+        self,
+        transfer: Transfer,
+        rows: Bytes,
+        move: staging.Move,
+        needs: Sequence[Command],
+        event: Event | None,
+        blocking: bool,
+    ) -> None:
+        """Has the transfer done by the stager, at its place in this queue's order."""
+        call, command_type, reads = transfer
+        lane = self._use(call)
+        with translated(call):
+            work = partial(self._context._stager(lane.native, self._device).transfer, rows, move, reads)
+            if blocking and lane.in_order and event is None:  # This thread can do it, with no handing over.
+                self._transfer(transfer, driver.barrier, needs, None, blocking)
+                work()
+                return
+            if blocking:
+                waiting.wait_until_submitted(call, [lane.fence, *needs])
+            self._conclude(call, command_type, lane.enqueue_on_host(work, needs), event, blocking)
 
     def _kept(self, call: str, move: Callable[..., driver.Event], *arguments: object) -> Action:
         """The non-blocking form of one of the driver's transfers, whose event the lane keeps until it ends."""

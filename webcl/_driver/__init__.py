@@ -41,6 +41,7 @@ from webcl._driver.handles import (
     set_bytes,
     set_object,
 )
+from webcl._driver.pinned import is_pinned, pinned_bytes
 from webcl._driver.pocl import missing_link_tools
 from webcl._driver.programs import (
     BuildFailure,
@@ -95,11 +96,13 @@ __all__ = [
     "event_status",
     "event_time",
     "image_formats",
+    "is_pinned",
     "kernel_names",
     "kernel_parameters",
     "launch",
     "marker",
     "missing_link_tools",
+    "pinned_bytes",
     "query",
     "read_buffer",
     "read_buffer_rect",

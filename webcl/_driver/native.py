@@ -6,7 +6,7 @@ from typing import Any
 import pyopencl
 
 from webcl import constants as cl
-from webcl._driver.handles import Buffer, Context, Error, Image, Kernel, LocalMemory, Program, Queue, raw
+from webcl._driver.handles import Buffer, Context, Error, Image, Kernel, LocalMemory, Program, raw
 
 
 def wrap_buffer(context: Context, memory: Any) -> Buffer:
@@ -28,12 +28,6 @@ def wrap_image(
         context, flags | cl.MEM_USE_HOST_PTR, raw.ImageFormat(*image_format), shape, pitches, memory
     )
     return image
-
-
-def pinned_bytes(queue: Queue, size: int) -> Any:
-    """An array in page-locked memory, which a bus moves several times faster. It lasts while any view of it does."""
-    buffer = Buffer(queue.context, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, size)
-    return raw.enqueue_map_buffer(queue, buffer, cl.MAP_READ | cl.MAP_WRITE, 0, (size,), "uint8")[0]
 
 
 def program_binary(program: Program) -> bytes:

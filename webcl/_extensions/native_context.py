@@ -68,7 +68,7 @@ class NativeContext(Context):
         """Across a bus, pinned memory to map the buffer in. Otherwise the buffer moves into host memory."""
         queue, size = self._spare_queue("createBuffer"), buffer._size
         if any(device._facts.discrete for device in self._devices):
-            return cast(Bytes, native_driver.pinned_bytes(queue, size))
+            return driver.pinned_bytes(queue, size)
         room = np.empty(size + _PAGE, np.uint8)
         home = room[-room.ctypes.data % _PAGE :][:size]
         driver.read_buffer(queue, buffer._use("createBuffer"), home, 0, None, True)
