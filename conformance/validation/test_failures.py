@@ -9,7 +9,7 @@ import pytest
 from conformance.devices import devices_of
 from conformance.rules import each_method
 from conformance.simulation import driver_replaced
-from conformance.things import SOURCE, things_on
+from conformance.things import SOURCE, Things, things_on
 from conformance.validation.conftest import PATIENCE
 from webcl import constants as cl
 
@@ -88,6 +88,21 @@ def test_object_that_the_driver_refuses(failure, root, device, things, inject, r
         with inject(function, failure), refused():
             make()
         make()
+
+
+@rule("general.implementation-failure")
+def test_guards_that_the_driver_cannot_build(context, queue, monkeypatch, refused):
+    monkeypatch.delenv("WEBCL_DEBUG", raising=False)
+    things = Things(context, queue)
+    kernel = things.kernel()
+    kernel.setArg(0, things.buffer(1))  # too small for an int, so the launch needs a build with guards
+
+    def spoilt(build, context, device, _text, options):
+        return build(context, device, "not C", options)
+
+    with driver_replaced(monkeypatch, "build", spoilt), refused():
+        queue.enqueueNDRangeKernel(kernel, 1, None, [1])
+    queue.enqueueNDRangeKernel(kernel, 1, None, [1])
 
 
 @rule("build.in-progress")

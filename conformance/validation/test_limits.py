@@ -1,5 +1,7 @@
 """The rules that need several devices, or a device with limits low enough to reach. Both are simulated."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -216,6 +218,16 @@ def test_most_private_memory(simulate, refused):
     launch(things, kernel, [4096])
     with refused():
         launch(things, kernel, [largest + 1], [largest + 1])
+
+
+@rule("build.failure")
+def test_most_private_memory_for_one_item(simulate, refused):
+    with refused() as caught:
+        crowded(things_on(simulate({"stack": 1024})))
+    needed = int(re.search(r"needs (\d+) bytes", caught.value.message)[1])
+    crowded(things_on(simulate({"stack": 2 * needed})))  # half the stack is kept for the driver
+    with refused():
+        crowded(things_on(simulate({"stack": 2 * needed - 1})))
 
 
 @rule("enqueueNDRangeKernel.too-many-groups")
