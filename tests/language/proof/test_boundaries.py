@@ -96,6 +96,7 @@ EXACT = [
     ("for (int t = 0; t < n; t++, j += 3) a[j] = 0;", 118),
     ("for (int t = i * 64; t < i * 64 + 64; t += 16, j += 5) a[j] = 0;", 16),
     ("global int* p = a + i; for (; j < 4; j++, p += 64) *p = 0;", 256),
+    ("j = 1; for (int d = 64; d > 0; d >>= 1, j *= 2) if (i < d) a[j * (2 * i + 2) - 1] = 0;", 128),
     # Switches
     ("switch (m) { case 3: case 5: a[m] = 0; }", 6),
     ("switch (m) { case 1: j = 7; case 2: a[j] = 0; break; default: j = 99; }", 8),
@@ -162,6 +163,7 @@ NEVER = [
     "for (; j < m; j += 2) a[j] = 0;",
     "for (int t = 0; t < n; t++) { a[j] = 0; j += t ? m : 1; }",
     "for (int t = 0; t < n; j++) { a[j] = 0; if (j < 1) t++; }",
+    "for (int t = 0; t < 30; t++) a[t < 25 ? t : m] = 0;",
     "switch (m) { case 1: break; default: a[m] = 0; }",
     "switch (m) { case 0:; int x = 9; case 1: a[x - 9] = 0; }",
     "put(a, 0); put(a, m);",

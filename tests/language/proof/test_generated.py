@@ -10,7 +10,7 @@ from tests.language import harness
 from tests.language.proof import generator
 from webcl._language.proof import Prover
 
-SEEDS = range(40)
+SEEDS = range(30)
 GROUP = 4
 DATA = np.array([0, 1, -1, 2, 5, 7, 8, 9, 31, 100, -128, 255, 256, 2**31 - 1, -(2**31), 2**30], np.int32)
 

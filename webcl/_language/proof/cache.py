@@ -117,7 +117,8 @@ class ProofCache:
             box = [_stretch(known, value, reach) for known, value in zip(region.box, launch, strict=True)]
             # A box must not reach launches that deserve a better proof, so its far corner is tried alone.
             corner = [point(_far_end(*parts)) for parts in zip(region.box, box, launch, strict=True)]
-            if self._run(box) >= region.proved and (not reach or self._run(corner) <= region.proved):
+            holds = not region.proved or self._run(box) >= region.proved
+            if holds and (not reach or self._run(corner) <= region.proved):
                 return _Region(box, region.proved, max(reach, 1) * _REACH_FACTOR)
             if not reach:
                 break

@@ -5,7 +5,7 @@ again holds for every trip, and only the findings of such a run are kept.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from webcl._language.ctype import LONG, Scalar
 from webcl._language.proof.intervals import Interval, between, hull, spread, whole
@@ -17,6 +17,7 @@ from webcl._language.tree import Variable
 # Guesses after this many leap to a variable's whole type.
 _CAREFUL_GUESSES = 3
 _TIGHTENINGS = 3
+_MOST_UNROLLED = 17
 # A first leap stops well short of the type's limit, so that the next increment does not wrap.
 _FAR = 1 << 30
 
@@ -71,9 +72,25 @@ class LoopSolver:
                 break
             guess = tighter
             trip = self._run_from(self._leaves(guess))
-        if trip.failed and sum(increment is not None for increment in increments.values()) > 1:
-            return replace(trip, failed=self._count_trips(guess, increments, trip.failed))
+        if trip.failed and self._terms.can_afford_extras and sum(map(bool, increments.values())) > 1:
+            trip.failed = self._count_trips(guess, increments, trip.failed)
+        if trip.failed and self._terms.can_afford_extras:
+            trip.failed = self._unroll(trip.failed)
         return trip
+
+    def _unroll(self, failed: set[int]) -> set[int]:
+        """Try the sites again one trip at a time, which follows a stride that doubles as a count halves."""
+        state = self._entry.copy()
+        again_failed: set[int] = set()
+        for _ in range(_MOST_UNROLLED):
+            trip = self._run(state)
+            again_failed |= trip.failed
+            if trip.again is None:
+                return failed & again_failed
+            if trip.leaving or failed <= again_failed or not self._terms.can_afford_extras:
+                break
+            state = trip.again
+        return failed
 
     def _leaves(self, guess: dict[_Lane, Interval]) -> dict[_Lane, Term]:
         return {lane: self._terms.leaf(bounds) for lane, bounds in guess.items()}
@@ -99,7 +116,7 @@ class LoopSolver:
 
     def _increments(self, heads: dict[_Lane, Term], trip: Trip) -> dict[_Lane, _Increment]:
         """The lanes that a trip changed by an amount fixed before the loop."""
-        found = {}
+        found: dict[_Lane, _Increment] = {}
         for lane, head in heads.items():
             if trip.again and (value := trip.again.values.get(lane[0])):
                 size = self._types[lane].size

@@ -68,6 +68,11 @@ class Terms:
         if self.steps > self._budget:
             raise OutOfSteps
 
+    @property
+    def can_afford_extras(self) -> bool:
+        """Whether there is room for work that only sharpens a result. Running out would lose it all."""
+        return self.steps < self._budget // 4
+
     def leaf(self, bounds: Interval) -> Term:
         """A number that is unrelated to any other."""
         self.leaves += 1
