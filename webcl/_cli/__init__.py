@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from webcl import WebCLException
-from webcl._cli import check, info
+from webcl._cli import check, info, run
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -14,6 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for command in (
         info,
         check,
+        run,
     ):
         command.add_parser(commands)
     arguments = parser.parse_args(argv)

@@ -1,0 +1,10 @@
+"""Original JavaScript calling this library: `webcl run`.
+
+`js/client.js` turns each WebCL call into a message (`protocol`), which a `session.Session` answers. The client
+knows the names in `table` and no rule. `node` carries the messages over pipes; `server` carries them over HTTP
+for a page, which `chromium` can show without a window.
+"""
+
+
+class HostError(Exception):
+    """Node or the browser cannot be started, or has gone. The message is for the user."""

@@ -1,0 +1,123 @@
+"""Runs a script in the user's Node, and answers its WebCL calls over a pair of pipes."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from io import BufferedReader, FileIO, TextIOWrapper
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from webcl import clu
+from webcl._bridge import HostError, protocol, table
+from webcl._bridge.protocol import HEADER, Message
+from webcl._bridge.session import Session
+from webcl._core import waiting
+
+_PIPE_SIZE = 1 << 20
+
+
+class Child(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    requests: BufferedReader
+    replies: FileIO
+
+
+def _random_numbers(count: int, *maximum: float | None) -> list[float]:
+    """`fillArray`, for an array that is on the other side."""
+    numbers = [0.0] * count
+    clu.fillArray(numbers, *maximum)
+    return numbers
+
+
+_HELPERS = SimpleNamespace(
+    **{name: getattr(clu, name) for name in clu.__all__}, randomNumbers=_random_numbers
+)
+
+
+def find_node() -> str:
+    wanted = os.environ.get("WEBCL_NODE")
+    found = shutil.which(wanted) if wanted else shutil.which("node") or shutil.which("nodejs")
+    if found is None:
+        problem = f"WEBCL_NODE is {wanted!r}, which is no program" if wanted else "there is no `node` on PATH"
+        raise HostError(f"{problem}; install Node 18 or later, or set WEBCL_NODE to its path")
+    if sys.platform == "win32":
+        raise HostError(
+            "scripts need pipes that Windows cannot pass on; use WSL, or run the program as a page"
+        )
+    return found
+
+
+def _pipe() -> tuple[int, int]:
+    import fcntl
+
+    ends = os.pipe()
+    with suppress(AttributeError, OSError):  # Only Linux has it, and a smaller pipe is merely slower.
+        fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
+    return ends
+
+
+@contextmanager
+def started(node: str, arguments: Sequence[str]) -> Iterator[Child]:
+    """Node, with the numbers of its two pipes in WEBCL_PIPES. It has ended when this returns."""
+    (requests, their_requests), (their_replies, replies) = _pipe(), _pipe()
+    theirs = (their_requests, their_replies)
+    with open(requests, "rb") as reader, open(replies, "wb", buffering=0) as writer:
+        try:
+            environment = os.environ | {"WEBCL_PIPES": json.dumps(theirs)}
+            process = subprocess.Popen([node, *arguments], pass_fds=theirs, env=environment)
+        except OSError as error:
+            raise HostError(f"cannot start {node}: {error.strerror}") from error
+        finally:
+            for end in theirs:
+                os.close(end)
+        try:
+            yield Child(process, reader, writer)
+            process.wait()
+        finally:
+            process.kill()
+            process.wait()
+
+
+def send(pipe: FileIO, message: Message) -> None:
+    for piece in message:
+        done = pipe.write(piece)
+        while done < len(piece):
+            done += pipe.write(memoryview(piece)[done:])
+
+
+def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
+    """Returns the script's exit status; as a shell has it, if a signal ended it."""
+    node = find_node()
+    names = table.load(strict=strict)
+    names["interfaces"]["clu"] = table.hidden_interface({name: {"required": 0} for name in vars(_HELPERS)})
+    session = Session(names, protocol.NODE_LIMIT)
+    greeting = {
+        "table": names,
+        "limits": [protocol.TEXT_LIMIT, protocol.NODE_LIMIT],
+        "clu": session.expose(_HELPERS),
+    }
+    waiting.guest.alone = True
+    if isinstance(
+        sys.stdout, TextIOWrapper
+    ):  # What `printArray` prints must keep its place among Node's lines.
+        sys.stdout.reconfigure(line_buffering=True)
+    command = ["--require", str(table.SCRIPTS / "node.js"), str(script.absolute()), *arguments]
+    try:
+        with started(node, command) as child, suppress(EOFError, BrokenPipeError):
+            send(child.replies, protocol.reply(greeting))
+            _serve(child, session)
+    finally:
+        session.close()
+    status = child.process.returncode
+    return status if status >= 0 else 128 - status
+
+
+def _serve(child: Child, session: Session) -> None:
+    _, requests, replies = child
+    while len(header := requests.read(HEADER.size)) == HEADER.size:
+        send(replies, session.answer(*protocol.read(requests, HEADER.unpack(header), session.memory)))

@@ -1,0 +1,82 @@
+"""The messages between the client and a session.
+
+A message is two big-endian 32-bit sizes, that much JSON text, and that many bytes of arrays and pictures.
+
+A request's text is `[verb, object, name, arguments, inCallback, dropped]`, where `dropped` lists the objects that
+JavaScript has collected. The verbs are `call`, `get` (an attribute), `new`, `poll` (for a callback that is due)
+and `settle` (wait until one is, or the library has nothing left to do).
+
+A reply's text is `[result]` or `[result, news]`. News has any of: `error`; `landed`, the reads that have ended,
+whose bytes follow; `due`, how many callbacks wait; and `forgotten`, the calls whose callbacks are done with.
+
+A value is JSON's own, or an object with a `kind`: see `values`.
+"""
+
+import json
+import struct
+import weakref
+from collections.abc import Callable
+from io import BufferedIOBase
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from webcl._core.host_memory import Bytes
+
+HEADER = struct.Struct(">II")
+#: The most bytes of text in a message, and of arrays in one from Node and one from a page.
+TEXT_LIMIT = 16 << 20
+NODE_LIMIT = (4 << 30) - 1
+PAGE_LIMIT = 256 << 20
+
+NO_BYTES: Bytes = np.empty(0, np.uint8)
+#: A message, in pieces to be written one after the other.
+Message: TypeAlias = list[Any]
+
+_to_text: Callable[[object], str] = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_LARGE = 1 << 20
+
+
+class ProtocolError(Exception):
+    """A message that the client would never have sent."""
+
+
+class Memory:
+    """Bytes for the arrays of messages. The last large block is reused, since fresh pages cost as much as a copy."""
+
+    def __init__(self) -> None:
+        self._block = NO_BYTES
+        self._user: Callable[[], object] = lambda: None
+
+    def take(self, size: int) -> Bytes:
+        """`size` bytes: zeros, or what an earlier message of the same session held."""
+        if size < _LARGE:
+            return np.zeros(size, np.uint8)
+        if self._block.size < size or self._user() is not None:
+            self._block = np.zeros(size, np.uint8)
+        # Through a memoryview, so that views of the result keep it alive, and not merely the block.
+        taken = np.frombuffer(self._block.data, np.uint8, size)
+        self._user = weakref.ref(taken)
+        return taken
+
+
+def read(stream: BufferedIOBase, sizes: tuple[int, ...], memory: Memory) -> tuple[bytes, Bytes]:
+    """The text and bytes that follow a header. Raises EOFError if the stream ends first."""
+    text = stream.read(sizes[0])
+    data = memory.take(sizes[1]) if sizes[1] else NO_BYTES
+    if len(text) < sizes[0] or (sizes[1] and stream.readinto(data.data) < sizes[1]):
+        raise EOFError
+    return text, data
+
+
+def reply(result: object, news: dict[str, Any] | None = None, arrays: list[Bytes] | None = None) -> Message:
+    if not news and type(result) is int:  # The encoder takes longer to start than most calls take.
+        text = b"[%d]" % result
+    else:
+        text = _to_text([result, news] if news else [result]).encode()
+    if not arrays:
+        return [HEADER.pack(len(text), 0) + text]
+    return [HEADER.pack(len(text), sum(array.size for array in arrays)) + text, *arrays]
+
+
+NOTHING = reply(None)

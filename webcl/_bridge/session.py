@@ -1,0 +1,215 @@
+"""One JavaScript program's side of the library: a `WebCL` object of its own, and the answer to each request.
+
+Callbacks belong on JavaScript's event loop, so the library's callback thread only notes that one is due. The
+client asks for it between tasks. By then its object may have been released, which cancels it after all.
+"""
+
+import inspect
+import json
+import sys
+import threading
+import traceback
+import weakref
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import webcl
+import webcl.strict
+from webcl._bridge import protocol
+from webcl._bridge.protocol import Memory, Message, ProtocolError
+from webcl._bridge.reads import Reads
+from webcl._bridge.table import Table, members
+from webcl._bridge.values import Decoder, Objects
+from webcl._core import background, callbacks, waiting
+from webcl._core.errors import WebCLException, show
+from webcl._core.host_memory import Bytes
+from webcl._dialects.root import Extension
+
+#: Plain OpenCL would let a page out of its buffers, and WebGL's objects are in another process.
+WITHHELD = frozenset({"WEBCL_native", "KHR_gl_sharing"})
+
+_parse = json.JSONDecoder().raw_decode
+
+
+class Method(NamedTuple):
+    #: JavaScript ignores arguments beyond these.
+    most: int
+    #: What makes the call, if it involves JavaScript's memory.
+    through: Callable[[Callable[..., Any], list[Any], list[Any]], Any] | None
+
+
+class Due(NamedTuple):
+    """A callback to run: the argument at `index` of the call with that number."""
+
+    call: "Call"
+    position: int
+    arguments: tuple[Any, ...]
+    wanted: Callable[[], bool]
+
+
+class Call:
+    """A call that was given a function. The client keeps its arguments for as long as this lives."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        #: The arguments that a callback may be handed back as user data, by position.
+        self.arguments: dict[int, object] = {}
+
+
+class Session:
+    """Requests must come one at a time, though from any thread."""
+
+    def __init__(self, table: Table, limit: int) -> None:
+        self._api = api = webcl.strict if table["strict"] else webcl
+        self._table = table
+        self._root = type(api.WebCL)()
+        for device in self._root._devices():
+            device._withheld = WITHHELD
+        classes = {
+            getattr(api, name): name for name, row in table["interfaces"].items() if "hidden" not in row
+        }
+        classes |= {type(self._root): "WebCL", Extension: "WebCLExtension", SimpleNamespace: "clu"}
+        self._objects = Objects(classes, table["dictionaries"])
+        self._objects.encode(self._root)
+        self.memory = Memory()
+        self._decoder = Decoder(self._objects, self.memory, limit, self._function)
+        self._methods: dict[tuple[type, str], Method] = {}
+        self._call: Call | None = None
+        # These three are shared with the library's threads.
+        self._due: deque[Due] = deque()
+        self._forgotten: deque[int] = deque()
+        self._changed = threading.Event()
+        self._reads = Reads(api.WebCLEvent, not table["strict"], self._changed.set)
+
+    def expose(self, value: object) -> Any:
+        """Gives JavaScript an object that no call leads to."""
+        return self._objects.encode(value)
+
+    def close(self) -> None:
+        self._root.releaseAll()
+
+    def answer(self, text: bytes, data: Bytes) -> Message:
+        """The reply to a request. Whatever goes wrong is reported in it."""
+        try:
+            result = self._perform(text, data)
+        except Exception as error:
+            return self._with_news(None, {"error": _describe(error)})
+        if self._reads.pending or self._due or self._forgotten:
+            return self._with_news(result, {})
+        return protocol.NOTHING if result is None else protocol.reply(result)
+
+    def _perform(self, text: bytes, data: Bytes) -> Any:
+        try:
+            verb, number, name, given, in_callback, dropped = _parse(text.decode())[0]
+            for each in dropped:
+                self._objects.drop(each)
+            target = self._objects.find(number)
+            method = self._methods.get((type(target), name)) if verb == "call" else None
+            if method is None and verb == "call":
+                method = self._method(target, name)
+            arguments = given
+            for value in given:
+                if type(value) is not int:
+                    arguments = self._decode(given, data)
+                    break
+        except (ValueError, TypeError, LookupError, RecursionError) as error:
+            raise ProtocolError(f"the request is malformed: {error}") from None
+        waiting.guest.in_callback = in_callback
+        if method is None:
+            return self._other(verb, target, name)
+        if method.through:
+            result = method.through(getattr(target, name), given, arguments[: method.most])
+        else:
+            result = getattr(target, name)(*arguments[: method.most])
+        return result if result is None or type(result) is int else self._objects.encode(result)
+
+    def _decode(self, given: list[Any], data: Bytes) -> list[Any]:
+        try:
+            arguments = [self._decoder.decode(value, data) for value in given]
+            if self._call is not None:
+                self._call.arguments = {i: value for i, value in enumerate(arguments) if not callable(value)}
+            return arguments
+        finally:
+            self._call = None
+
+    def _method(self, target: object, name: str) -> Method:
+        interface = self._objects.interface_of(target)
+        row = members(self._table, interface)[0].get(name)
+        if row is None:
+            raise ProtocolError(f"{interface} has no method {show(name)}")
+        parameters = inspect.signature(getattr(target, name)).parameters.values()
+        positional = [p for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
+        endless = any(p.kind is p.VAR_POSITIONAL for p in positional)
+        through = getattr(self._reads, row["memory"]) if "memory" in row else None
+        self._methods[type(target), name] = Method(sys.maxsize if endless else len(positional), through)
+        return self._methods[type(target), name]
+
+    def _other(self, verb: object, target: object, name: Any) -> Any:
+        """Every request but a method call."""
+        if verb == "poll":
+            return self._next_callback()
+        if verb == "settle":
+            return self._settle()
+        if type(name) is str:
+            if verb == "get" and name in members(self._table, self._objects.interface_of(target))[1]:
+                return self._objects.encode(getattr(target, name))
+            if verb == "new" and self._table["interfaces"].get(name, {}).get("constructible"):
+                return self._objects.encode(getattr(self._api, name)())
+        raise ProtocolError(f"cannot {show(verb)} {show(name)}")
+
+    def _function(self, number: int, position: int) -> Callable[..., None]:
+        if self._call is None:
+            self._call = Call(number)
+            weakref.finalize(self._call, self._forgotten.append, number).atexit = False
+        call, due, changed = self._call, self._due, self._changed
+
+        def note(*arguments: Any) -> None:
+            due.append(Due(call, position, arguments, callbacks.still_wanted))
+            changed.set()
+
+        return note
+
+    def _next_callback(self) -> Any:
+        while self._due:
+            call, position, arguments, wanted = self._due.popleft()
+            if wanted():
+                places = {id(value): {"kind": "argument", "index": i} for i, value in call.arguments.items()}
+                return [
+                    call.number,
+                    position,
+                    [places.get(id(v)) or self._objects.encode(v) for v in arguments],
+                ]
+        return None
+
+    def _settle(self) -> bool:
+        """Waits until a callback is due, and returns True; or returns False once none can come unasked."""
+        while True:
+            self._changed.clear()
+            idle = background.idle()
+            if self._due or idle:
+                return bool(self._due)
+            self._changed.wait(0.005)
+
+    def _with_news(self, result: object, news: dict[str, Any]) -> Message:
+        landed, arrays = self._reads.collect(self._decoder.limit)
+        forgotten = []
+        with suppress(IndexError):
+            while True:
+                forgotten.append(self._forgotten.popleft())
+        more = {"landed": landed, "due": len(self._due), "forgotten": forgotten}
+        return protocol.reply(result, news | {key: value for key, value in more.items() if value}, arrays)
+
+
+def _describe(error: Exception) -> dict[str, Any]:
+    """The exception for the client to throw."""
+    if isinstance(error, MemoryError):
+        error = WebCLException("OUT_OF_HOST_MEMORY", "the host is out of memory")
+    if isinstance(error, ProtocolError | TypeError):
+        return {"type": "TypeError" if isinstance(error, TypeError) else "Error", "message": str(error)}
+    if not isinstance(error, WebCLException):
+        traceback.print_exception(error)
+        error = WebCLException("WEBCL_IMPLEMENTATION_FAILURE", f"{type(error).__name__}: {error}")
+    return {"type": "WebCLException", "name": error.name, "code": error.code, "message": error.message}

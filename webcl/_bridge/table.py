@@ -1,0 +1,66 @@
+"""The names that JavaScript may use: those of WebCL 1.0 and, unless it is strict, those of the older dialects."""
+
+import inspect
+import json
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import webcl
+
+SCRIPTS = Path(__file__).with_name("js")
+
+Table: TypeAlias = dict[str, Any]
+
+
+def load(*, strict: bool) -> Table:
+    """The constants and interfaces, as spec/javascript.py describes them.
+
+    `groups` are the dialects' tables of constants, by their path from the global object.
+    """
+    tables = json.loads((SCRIPTS / "table.json").read_text(encoding="utf-8"))
+    table: Table = tables["standard"] | {"strict": strict, "groups": {}, "dictionaries": {}}
+    if not strict:
+        _add_dialects(table, tables["dialects"])
+    return table
+
+
+def _add_dialects(table: Table, added: Table) -> None:
+    table["constants"] |= added["constants"]
+    table["constants"] |= {f"CL_{name}": value for name, value in table["constants"].items()}
+    table["groups"] |= {name: _constants_of(getattr(webcl, name)) for name in added["globals"]}
+    table["interfaces"]["WebCLExtension"] = hidden_interface({"createContext": {"required": 0}})
+    table["interfaces"]["WebCLCommandQueue"]["methods"] |= {
+        "enqueueMapBuffer": {"required": 5, "memory": "map"},
+        "enqueueUnmapMemObject": {"required": 2, "memory": "unmap", "void": True},
+    }
+    for interface, names in added["members"].items():
+        if interface not in table["interfaces"]:
+            table["dictionaries"][interface] = names
+            continue
+        row, owner = table["interfaces"][interface], getattr(webcl, interface)
+        for name in names:
+            member = getattr(owner, name)
+            if isinstance(member, property):
+                row["attributes"].append(name)
+            elif not inspect.isclass(member):
+                row["methods"][name] = {"required": 0}
+            elif name not in table["interfaces"]:
+                table["groups"][f"{interface}.{name}"] = _constants_of(member)
+
+
+def _constants_of(group: type) -> dict[str, int]:
+    return {name: int(getattr(group, name)) for name in dir(group) if name.isupper()}
+
+
+def hidden_interface(methods: dict[str, Any]) -> dict[str, Any]:
+    """An interface that is not the specification's, and so has no global name."""
+    return {"hidden": True, "inherits": None, "constructible": False, "methods": methods, "attributes": []}
+
+
+def members(table: Table, interface: str | None) -> tuple[dict[str, Any], set[str]]:
+    """The methods and attributes of an interface, with those that it inherits."""
+    if interface is None:
+        return {}, set()
+    row = table["interfaces"][interface]
+    methods, attributes = members(table, row["inherits"])
+    return methods | row["methods"], attributes | set(row["attributes"])

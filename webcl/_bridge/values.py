@@ -1,0 +1,163 @@
+"""JavaScript's values as the library's arguments, and its results as JavaScript's.
+
+What JSON lacks travels as an object with a `kind`:
+
+    object      id                          a WebCL object; results also name its interface
+    number      text                        NaN or an infinity
+    dictionary  members
+    array       type, size, bytes           `bytes` is the range of the message that holds as many as are needed
+    picture     type, size, bytes, loaded   a video also has `video`, its number
+    function    call, index                 an argument of the call with that number
+    view        read, size                  a result: a mapped range, for the client to make an array for
+    argument    index                       to a callback: one of its call's own arguments, as user data
+    other       type                        anything else, which the library will refuse in its own words
+
+An array or canvas to read into has no bytes, but `read`, the number by which they will come back.
+An array has `within` if it is part of one that a read has yet to fill, and `view` if it came from mapping.
+"""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from webcl._bridge.pictures import PIXEL, Picture, Video
+from webcl._bridge.protocol import Memory, ProtocolError
+from webcl._bridge.reads import View
+from webcl._core import typed_arrays
+from webcl._core.errors import WebCLException, show
+from webcl._core.host_memory import Bytes
+
+_ARRAYS = {kind.__name__: kind for kind in vars(typed_arrays).values() if hasattr(kind, "_element")}
+_WIDE_ARRAYS = {"BigInt64Array": np.int64, "BigUint64Array": np.uint64, "Float16Array": np.float16}
+
+
+class Other:
+    """A JavaScript value that means nothing to WebCL."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __repr__(self) -> str:
+        return f"[object {self._name}]"
+
+
+class Objects:
+    """The WebCL objects that JavaScript holds, by number."""
+
+    def __init__(self, interfaces: dict[type, str], other_names: dict[str, list[str]]) -> None:
+        #: The members that a dictionary has in the dialects, beside its fields.
+        self._other_names = other_names
+        self._interfaces = interfaces
+        self._counter = itertools.count()
+        self._numbers: dict[int, int] = {}
+        self.by_number: dict[int, Any] = {}
+
+    def interface_of(self, value: object) -> str:
+        for kind in type(value).__mro__:
+            if kind in self._interfaces:
+                return self._interfaces[kind]
+        raise TypeError(f"{show(value)} has no counterpart in JavaScript")
+
+    def find(self, number: Any) -> Any:
+        if number not in self.by_number:
+            raise ProtocolError(f"there is no object {show(number)}")
+        return self.by_number[number]
+
+    def drop(self, number: Any) -> None:
+        del self._numbers[id(self.find(number))], self.by_number[number]
+
+    def encode(self, value: Any) -> Any:
+        """A result, in the form for a reply."""
+        if value is None or isinstance(value, int | str):
+            return value
+        if isinstance(value, float):
+            text = str(value).replace("nan", "NaN").replace("inf", "Infinity")
+            return value if math.isfinite(value) else {"kind": "number", "text": text}
+        if isinstance(value, View):
+            return {"kind": "view", "read": value.number, "size": value.size}
+        if isinstance(value, list | tuple):
+            return [self.encode(element) for element in value]
+        if dataclasses.is_dataclass(value):
+            names = [field.name for field in dataclasses.fields(value)]
+            names += self._other_names.get(type(value).__name__, [])
+            members = {name: self.encode(getattr(value, name)) for name in names}
+            return {"kind": "dictionary", "members": members}
+        interface = self.interface_of(value)
+        if id(value) not in self._numbers:
+            self._numbers[id(value)] = number = next(self._counter)
+            self.by_number[number] = value
+        return {"kind": "object", "id": self._numbers[id(value)], "interface": interface}
+
+
+@dataclasses.dataclass
+class Decoder:
+    """Turns the arguments of requests into the library's."""
+
+    objects: Objects
+    memory: Memory
+    #: The most bytes that an array or picture may claim to have.
+    limit: int
+    function: Callable[[int, int], object]
+    _videos: "WeakValueDictionary[int, Video]" = dataclasses.field(default_factory=WeakValueDictionary)
+
+    def decode(self, value: Any, data: Bytes) -> Any:
+        if type(value) is list:
+            return [self.decode(element, data) for element in value]
+        if type(value) is not dict:
+            return value
+        match value:
+            case {"kind": "object", "id": int(number)}:
+                return self.objects.find(number)
+            case {"kind": "array", "type": str(name), "size": int(size), "bytes": [int(start), int(end)]}:
+                return _typed(name, self._bytes(size, data[start:end]))
+            case {"kind": "number", "text": "NaN" | "Infinity" | "-Infinity" | "-0" as text}:
+                return float(text)
+            case {"kind": "dictionary", "members": dict(members)}:
+                return {key: self.decode(member, data) for key, member in members.items()}
+            case {"kind": "function", "call": int(call), "index": int(index)}:
+                return self.function(call, index)
+            case {"kind": "picture", "size": [int(width), int(height)], "bytes": [int(start), int(end)]}:
+                return self._picture(value, (width, height), data[start:end])
+            case {"kind": "other", "type": "WebGLRenderingContext" | "WebGL2RenderingContext"}:
+                raise WebCLException(
+                    "WEBCL_EXTENSION_NOT_ENABLED",
+                    "KHR_gl_sharing is unsupported in JavaScript, since WebGL lives in another process; create "
+                    "the context without `gl`, and copy with enqueueReadBuffer",
+                )
+            case {"kind": "other", "type": str(name)}:
+                return Other(name)
+        raise ProtocolError(f"{show(value)} is no value")
+
+    def _picture(self, value: dict[str, Any], size: tuple[int, int], pixels: Bytes) -> Picture | Video:
+        if "read" in value and 0 <= (count := math.prod(size) * PIXEL) <= self.limit:
+            pixels = self.memory.take(count)
+        picture = Picture(str(value["type"]), size, bool(value["loaded"]), pixels)
+        if "video" not in value:
+            return picture
+        video = self._videos.setdefault(value["video"], Video())
+        video.show(picture)
+        return video
+
+    def _bytes(self, size: int, sent: Bytes) -> Bytes:
+        """An array of `size` bytes that starts with those which were sent. The call will not look at the rest."""
+        if size == sent.size:
+            return sent
+        if not sent.size <= size <= self.limit:
+            raise ProtocolError(
+                f"an array of {size} bytes is past the limit of {self.limit}, or its own size"
+            )
+        whole = self.memory.take(size)
+        whole[: sent.size] = sent
+        return whole
+
+
+def _typed(name: str, data: Bytes) -> Any:
+    """A DataView or an ArrayBuffer is plain bytes."""
+    if name in _ARRAYS:
+        return data.view(_ARRAYS[name]._element, _ARRAYS[name])
+    return data.view(_WIDE_ARRAYS.get(name, np.uint8))
