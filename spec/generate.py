@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import spec
+from spec import javascript
 
 ROOT = spec.FOLDER.parent
 
@@ -48,9 +49,62 @@ def constant_members() -> str:
     )
 
 
+def older_constant_groups() -> list[dict[str, Any]]:
+    """Return the constants that 1.0 dropped, then all that Nokia's extension could have had, with its prefix."""
+    dropped = spec.load("dialects")["constants"]
+    groups = [group for group in spec.load("constants") if group["source"] != "WEBCL_system_info"]
+    plain = {name: value for group in groups for name, value in group["constants"].items()} | dropped
+    prefixed = {f"CL_{name}": value for name, value in plain.items()}
+    return [
+        {"source": "core", "group": "Dropped from 1.0", "constants": dropped},
+        {"source": "core", "group": "Nokia's names", "constants": prefixed},
+    ]
+
+
+def older_constants_module() -> str:
+    """Return the module of the constants that only `import webcl` has."""
+    groups = older_constant_groups()
+    names = "".join(f'    "{name}",\n' for group in groups for name in group["constants"])
+    return (
+        python_header("The constants of the dialects before WebCL 1.0.", "dialects")
+        + assignments(groups)
+        + f"\n__all__ = [  # noqa: RUF022 (in the specification's order)\n{names}]\n"
+    )
+
+
+def older_constant_members() -> str:
+    """Return the class from which its `WebCL` object inherits the same names."""
+    return (
+        python_header("The dialects' constants as members, for the `WebCL` object to inherit.", "dialects")
+        + '\nclass OlderConstants:\n    """Every name of the module beside this, as a class attribute."""\n\n'
+        + assignments(older_constant_groups(), indent="    ")
+    )
+
+
+def literal(text: str) -> str:
+    """Return a string literal, quoted as the formatter would."""
+    return repr(text) if '"' in text else f'"{text}"'
+
+
+def spellings_module() -> str:
+    """Return the 1.0 spellings that `webcl.strict` shows, since the tables are not installed with it."""
+    forms = [form for form in spec.load("dialects")["forms"] if form["strict"] != "accepted"]
+    spellings = "".join(f'    "{form["id"]}": {literal(form["standard"])},\n' for form in forms)
+    names = "".join(f'    "{name}": "{form["id"]}",\n' for form in forms for name in form.get("names", []))
+    return (
+        python_header("How WebCL 1.0 spells each older form.", "dialects")
+        + f"#: By the form's id.\nSPELLINGS: Final = {{\n{spellings}}}\n\n"
+        + f"#: The form to which each older name belongs.\nFORM_OF_NAME: Final = {{\n{names}}}\n"
+    )
+
+
 OUTPUTS: dict[str, Callable[[], str]] = {
     "webcl/constants.py": constants_module,
     "webcl/_core/constant_members.py": constant_members,
+    "webcl/_dialects/constants.py": older_constants_module,
+    "webcl/_dialects/constant_members.py": older_constant_members,
+    "webcl/_dialects/refusals/spellings.py": spellings_module,
+    "webcl/_bridge/js/table.json": javascript.render,
 }
 
 

@@ -1,10 +1,11 @@
 """Khronos WebCL for Python: WebCL 1.0, and the older forms that real programs mix into it.
 
-`webcl.strict` has the same names, and takes 1.0 alone.
+`webcl.strict` takes 1.0 alone.
 """
 
 from webcl import constants as _constants
 from webcl._core.array_buffer import ArrayBuffer
+from webcl._core.data_view import DataView
 from webcl._core.errors import WebCLException
 from webcl._core.image_formats import WebCLImageDescriptor
 from webcl._core.kernel import WebCLKernelArgInfo
@@ -19,21 +20,18 @@ from webcl._core.typed_arrays import (
     Uint16Array,
     Uint32Array,
 )
-from webcl._dialects.interfaces import (
-    WebCLBuffer,
-    WebCLCommandQueue,
-    WebCLContext,
-    WebCLDevice,
-    WebCLEvent,
-    WebCLImage,
-    WebCLKernel,
-    WebCLMemoryObject,
-    WebCLPlatform,
-    WebCLProgram,
-    WebCLSampler,
-    WebCLUserEvent,
-)
-from webcl._dialects.interfaces import WebCLRoot as _Root
+from webcl._dialects import constants as _older_constants
+from webcl._dialects.argument_types import WebCLKernelArgumentTypes
+from webcl._dialects.constants import *  # noqa: F403
+from webcl._dialects.context import WebCLContext
+from webcl._dialects.devices import WebCLDevice, WebCLPlatform
+from webcl._dialects.events import WebCLEvent, WebCLUserEvent
+from webcl._dialects.kernel import WebCLKernel
+from webcl._dialects.memory import WebCLBuffer, WebCLImage, WebCLMemoryObject, WebCLSampler
+from webcl._dialects.program import WebCLProgram
+from webcl._dialects.queue import WebCLCommandQueue
+from webcl._dialects.root import WebCLRoot as _Root
+from webcl._extensions.gl_sharing import WebCLGLObjectInfo
 from webcl._extensions.html_pictures import ImageData
 from webcl.constants import *  # noqa: F403
 
@@ -46,8 +44,19 @@ enableExtension = WebCL.enableExtension
 waitForEvents = WebCL.waitForEvents
 releaseAll = WebCL.releaseAll
 
+createContextFromType = WebCL.createContextFromType
+getExtension = WebCL.getExtension
+getPlatformIDs = WebCL.getPlatformIDs
+unloadCompiler = WebCL.unloadCompiler
+WebCLTypes = WebCLKernelArgumentTypes
+# These three stay out of `__all__`, so that a star import hides nothing of Python's.
+size = WebCL.size
+type = WebCL.type
+types = WebCL.types
+
 __all__ = [
     "ArrayBuffer",
+    "DataView",
     "Float32Array",
     "Float64Array",
     "ImageData",
@@ -65,20 +74,28 @@ __all__ = [
     "WebCLDevice",
     "WebCLEvent",
     "WebCLException",
+    "WebCLGLObjectInfo",
     "WebCLImage",
     "WebCLImageDescriptor",
     "WebCLKernel",
     "WebCLKernelArgInfo",
+    "WebCLKernelArgumentTypes",
     "WebCLMemoryObject",
     "WebCLPlatform",
     "WebCLProgram",
     "WebCLSampler",
+    "WebCLTypes",
     "WebCLUserEvent",
     "createContext",
+    "createContextFromType",
     "enableExtension",
+    "getExtension",
+    "getPlatformIDs",
     "getPlatforms",
     "getSupportedExtensions",
     "releaseAll",
+    "unloadCompiler",
     "waitForEvents",
 ]
 __all__ += _constants.__all__
+__all__ += _older_constants.__all__

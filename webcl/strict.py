@@ -1,7 +1,10 @@
 """WebCL 1.0 and its extensions, with none of the older forms: `import webcl.strict as webcl`."""
 
+import typing as _typing
+
 from webcl import constants as _constants
 from webcl._core.array_buffer import ArrayBuffer
+from webcl._core.data_view import DataView
 from webcl._core.errors import WebCLException
 from webcl._core.image_formats import WebCLImageDescriptor
 from webcl._core.kernel import WebCLKernelArgInfo
@@ -16,22 +19,23 @@ from webcl._core.typed_arrays import (
     Uint16Array,
     Uint32Array,
 )
-from webcl._extensions.html_pictures import ImageData
-from webcl._extensions.interfaces import (
+from webcl._dialects.refusals import hints as _hints
+from webcl._dialects.refusals.interfaces import (
     WebCLBuffer,
     WebCLCommandQueue,
     WebCLContext,
-    WebCLDevice,
     WebCLEvent,
     WebCLImage,
     WebCLKernel,
     WebCLMemoryObject,
-    WebCLPlatform,
     WebCLProgram,
     WebCLSampler,
     WebCLUserEvent,
 )
-from webcl._extensions.interfaces import WebCLRoot as _Root
+from webcl._dialects.refusals.root import WebCLDevice, WebCLPlatform
+from webcl._dialects.refusals.root import WebCLRoot as _Root
+from webcl._extensions.gl_sharing import WebCLGLObjectInfo
+from webcl._extensions.html_pictures import ImageData
 from webcl.constants import *  # noqa: F403
 
 WebCL = _Root()
@@ -43,8 +47,15 @@ enableExtension = WebCL.enableExtension
 waitForEvents = WebCL.waitForEvents
 releaseAll = WebCL.releaseAll
 
+if not _typing.TYPE_CHECKING:  # A type checker would take it to mean that every name exists.
+
+    def __getattr__(name):
+        raise _hints.missing("module 'webcl.strict'", name, ["WebCL"])
+
+
 __all__ = [
     "ArrayBuffer",
+    "DataView",
     "Float32Array",
     "Float64Array",
     "ImageData",
@@ -62,6 +73,7 @@ __all__ = [
     "WebCLDevice",
     "WebCLEvent",
     "WebCLException",
+    "WebCLGLObjectInfo",
     "WebCLImage",
     "WebCLImageDescriptor",
     "WebCLKernel",

@@ -61,7 +61,7 @@ class ArrayBuffer(PlainResults):
 
     @staticmethod
     def isView(value: object) -> bool:
-        """Whether `value` is a typed array."""
+        """Whether `value` is a typed array or DataView."""
         return isinstance(value, np.ndarray) and not isinstance(value, ArrayBuffer)
 
     def __repr__(self) -> str:

@@ -30,6 +30,11 @@ class WebCLException(Exception):
         self.code: int = _CODES[name]
         self.message = message
 
+    @property
+    def description(self) -> str:
+        """node-webcl's name for `message`."""
+        return self.message
+
     def __str__(self) -> str:
         return f"{self.name}: {self.message}"
 
