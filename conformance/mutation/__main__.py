@@ -20,7 +20,7 @@ PYTEST = (
 )
 TESTS = "conformance/validation"
 # JavaScript's typed arrays, about which the specification says nothing. tests/ covers them.
-NOT_WEBCL = ("array_buffer", "conversions", "typed_arrays")
+NOT_WEBCL = ("array_buffer", "conversions", "data_view", "typed_arrays")
 
 
 def instrumented_copy(folder):

@@ -54,6 +54,7 @@ def pytest_runtestloop(session):
     if "reaching" not in state:
         state["reaching"] = survey(session.items)
         STATE.write_text(json.dumps(state))
+    forking = [item for item in session.items if "fork" in item.name]  # the survey cannot see into a child
     verdicts = Path("verdicts.jsonl")
     done = {json.loads(line)[0] for line in verdicts.read_text().splitlines()}
 
@@ -64,8 +65,7 @@ def pytest_runtestloop(session):
     for turn, mutant in enumerate(mutant for mutant in state["mutants"] if mutant not in done):
         if turn == 0:
             record(mutant, "crashed")  # stands unless this process lives to say otherwise
-        # A mutant that no test seems to reach may yet be reached in a forked child.
-        tests = [session.items[number] for number in state["reaching"].get(mutant, [])] or session.items
+        tests = [session.items[number] for number in state["reaching"].get(mutant, [])] or forking
         killer = next((item for item in tests if not passes(item, mutant)), None)
         healthy = killer is None or passes(killer)
         if healthy or turn == 0:

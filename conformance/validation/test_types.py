@@ -164,3 +164,15 @@ def test_largest_number(api, things):
     things.call("enqueueReadImage", **one_row, hostRowPitch=2**63 - 1)
     with pytest.raises(api.WebCLException, match=r"^INVALID_VALUE"):
         things.call("enqueueReadImage", **one_row, hostRowPitch=2**63)
+
+
+@pytest.mark.section("3.4")
+def test_pinned_array_of_no_type_or_length(api, context):
+    """createPinnedArray needs a class of typed array, and a length that a buffer can have."""
+    assert context.createPinnedArray(api.Int16Array, 1).tolist() == [0]
+    for wrong in (np.int16, "Int16Array", api.Int16Array(1)):
+        with pytest.raises(TypeError, match="arrayType"):
+            context.createPinnedArray(wrong, 1)
+    for length in (0, -1):
+        with pytest.raises(api.WebCLException, match=r"^INVALID_BUFFER_SIZE"):
+            context.createPinnedArray(api.Int16Array, length)
