@@ -11,6 +11,7 @@ import spec
 from spec import javascript
 
 ROOT = spec.FOLDER.parent
+ORIGINS = {"draft": "D", "node-webcl": "N", "nokia": "K"}
 
 
 def assignments(groups: list[dict[str, Any]], indent: str = "") -> str:
@@ -98,12 +99,26 @@ def spellings_module() -> str:
     )
 
 
+def porting_page() -> str:
+    """Return docs/porting.md, with the table of forms written between its two markers."""
+    start, end = "<!-- forms: generated from spec/dialects.json -->\n", "<!-- end of forms -->\n"
+    page = (ROOT / "docs/porting.md").read_text(encoding="utf-8")
+    rows = ["| Older form | From | In 1.0 | Notes |\n", "|---|---|---|---|\n"]
+    for form in spec.load("dialects")["forms"]:
+        origins = " ".join(ORIGINS[dialect] for dialect in form["dialects"])
+        note = form.get("note", "`webcl.strict` takes it too." if form["strict"] == "accepted" else "")
+        cells = [f"`{form['old']}`", origins, f"`{form['standard']}`", note]
+        rows.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n")
+    return page[: page.index(start)] + start + "".join(rows) + page[page.index(end) :]
+
+
 OUTPUTS: dict[str, Callable[[], str]] = {
     "webcl/constants.py": constants_module,
     "webcl/_core/constant_members.py": constant_members,
     "webcl/_dialects/constants.py": older_constants_module,
     "webcl/_dialects/constant_members.py": older_constant_members,
     "webcl/_dialects/refusals/spellings.py": spellings_module,
+    "docs/porting.md": porting_page,
     "webcl/_bridge/js/table.json": javascript.render,
 }
 

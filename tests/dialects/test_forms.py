@@ -92,3 +92,10 @@ def test_a_mistake_in_1_0_gets_no_hint(strict_rig):
         with pytest.raises(webcl.WebCLException) as caught:
             call(*arguments)
         assert "before WebCL 1.0" not in caught.value.message
+
+
+def test_a_call_in_1_0_returns_no_event(rig):
+    buffer, event = rig.buffer([0]), webcl.WebCLEvent()
+    assert rig.queue.enqueueWriteBuffer(buffer, True, 0, 4, b"abcd", [], event) is None
+    assert rig.queue.enqueueCopyBuffer(buffer, rig.buffer([0]), 0, 0, 4, [event]) is None
+    assert rig.queue.enqueueNDRangeKernel(rig.kernel("place", buffer), 1, None, [1], None, [event]) is None

@@ -5,9 +5,11 @@ passed its bits on unconverted, and a float's bits read as an integer are never 
 """
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from webcl._core import values
 from webcl._core.arguments import SCALARS, LocalSlot, ObjectSlot, Packed, Slot, ValueSlot
@@ -63,6 +65,23 @@ def _as_float(number: Any) -> float:
         return float(number)
     except OverflowError:
         return math.inf if number > 0 else -math.inf
+
+
+def is_too_long(slot: Slot, value: object) -> bool:
+    """Whether `value` is an array of the parameter's type, with elements to spare."""
+    if not isinstance(slot, ValueSlot) or not isinstance(value, np.ndarray):
+        return False
+    return bool(value.dtype == slot.dtype and value.nbytes > slot.size)
+
+
+def leading_elements(slot: ValueSlot, value: NDArray[Any]) -> NDArray[Any]:
+    """As much of an array that `is_too_long` as node-webcl read. It is often a mistake, so it is not silent."""
+    warnings.warn(
+        f"setArg: argument {slot.index} of {slot.kernel_name!r} is a {slot.parameter.type_name}, so only the first "
+        f"{slot.width} of these {value.size} elements are used",
+        stacklevel=4,
+    )
+    return value.reshape(-1)[: slot.width]
 
 
 def recast(slot: Slot, value: object) -> Packed | None:

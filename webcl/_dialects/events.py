@@ -14,6 +14,9 @@ _NO_DATA: Any = object()
 class WebCLEvent(standard.WebCLEvent, OlderResource):
     """The status of a command. A new event is empty; pass it to one `enqueue` call to fill it."""
 
+    #: Whether an `enqueue` call made and returned this event.
+    _returned = False
+
     @property
     def status(self) -> int:
         """EVENT_COMMAND_EXECUTION_STATUS."""

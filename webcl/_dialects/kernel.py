@@ -65,6 +65,8 @@ class WebCLKernel(standard.WebCLKernel, OlderResource):
             arguments.check_type(slot, value, stated, code)
         if arguments.is_plain(value):
             self._store(slot, arguments.pack_plain(slot, value, stated))
+        elif isinstance(slot, ValueSlot) and arguments.is_too_long(slot, value):
+            _set_standard(self, index, arguments.leading_elements(slot, value))
         elif (packed := arguments.recast(slot, value)) is not None:
             self._store(slot, packed)
         else:

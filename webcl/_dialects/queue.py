@@ -9,20 +9,22 @@ from webcl._core.errors import WebCLException, show
 from webcl._core.event import Event, WaitList
 from webcl._core.kernel import Kernel
 from webcl._core.ndrange import CALL
+from webcl._core.typed_arrays import Int32Array
 from webcl._core.values import Number, Numbers
 from webcl._dialects import shapes
-from webcl._dialects.events import WebCLEvent
-from webcl._dialects.queue_base import Returned
+from webcl._dialects.queue_base import Returned, event_for, returnable_event
 from webcl._dialects.queue_memory import MemoryCommands
 from webcl._extensions import interfaces as standard
 
 _launch = standard.WebCLCommandQueue.enqueueNDRangeKernel
+_LEFT_OUT: Any = object()
 
 
 class WebCLCommandQueue(MemoryCommands):
     """Commands for one device. From `createCommandQueue`.
 
-    An `enqueue` call whose last positional argument is its wait list returns an event, as Nokia's did.
+    As in Nokia's dialect, an `enqueue` call that ends with the wait list `[]`, or with one that holds a returned
+    event, returns an event.
     """
 
     @overload
@@ -48,27 +50,41 @@ class WebCLCommandQueue(MemoryCommands):
         event: Event | None = None,
     ) -> Returned: ...
 
-    def enqueueNDRangeKernel(self, *args: Any, **named: Any) -> Returned:
-        """`(kernel, workDim, globalWorkOffset, globalWorkSize, localWorkSize, eventWaitList, event)`.
+    def enqueueNDRangeKernel(  # type: ignore[misc]
+        self,
+        kernel: Kernel,
+        workDim: Any = _LEFT_OUT,
+        globalWorkOffset: Any = None,
+        globalWorkSize: Any = None,
+        localWorkSize: Any = None,
+        eventWaitList: Any = None,
+        event: Any = None,
+    ) -> Returned:
+        """Runs `kernel`, with the arguments it has now. `workDim` may be left out, as in the working drafts.
 
-        Runs `kernel` with the arguments it has now. `workDim` may be left out, as in the working drafts.
-        `globalWorkSize` must be a multiple of `localWorkSize`. Without that, the driver chooses.
+        `globalWorkSize` is required, and must be a multiple of `localWorkSize`. Without that, the driver chooses.
         """
-        if not named and 2 < len(args) < 6:  # The usual forms, with as little as can be before the launch.
-            second, third = args[1], args[2]
-            if third is None:
-                if second.__class__ is int and len(args) > 3:
-                    return _launch(self, args[0], second, None, args[3], args[4] if len(args) > 4 else None)
-            elif second is None and third.__class__ is list and len(args) < 5:
-                return _launch(self, args[0], len(third), None, third, args[3] if len(args) > 3 else None)
-        args, named = _standard_launch(args, named)
-        return self._enqueue(super().enqueueNDRangeKernel, 5, args, named)
+        if workDim.__class__ is int and workDim:
+            offset, size, local = globalWorkOffset, globalWorkSize, localWorkSize
+        else:
+            workDim, offset, size, local, eventWaitList, event = _with_work_dim(
+                workDim, globalWorkOffset, globalWorkSize, localWorkSize, eventWaitList, event
+            )
+        if offset is not None and (not offset if offset.__class__ is list else shapes.is_no_offset(offset)):
+            offset = None
+        if (
+            size.__class__ is Int32Array
+        ):  # As lists they can be compared with the last launch's, which is quick.
+            size, local = size.tolist(), local.tolist() if local.__class__ is Int32Array else local
+        returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
+        _launch(self, kernel, workDim, offset, size, local, eventWaitList, returned or event)
+        return returned
 
     def enqueueTask(
         self, kernel: Kernel, eventWaitList: WaitList = None, event: Event | None = None
     ) -> Returned:
         """Runs `kernel` as a single work-item."""
-        returned = WebCLEvent() if eventWaitList is not None and event is None else None
+        returned = event_for(eventWaitList) if event is None else None
         event = returned or event
         super().enqueueNDRangeKernel(kernel, 1, None, [1], [1], eventWaitList, event)
         if event is not None:
@@ -79,7 +95,7 @@ class WebCLCommandQueue(MemoryCommands):
         """Fills `event`, or returns a new one, with a command that completes once all earlier ones have."""
         if event is not None:
             return super().enqueueMarker(event)
-        returned = WebCLEvent()
+        returned = returnable_event()
         super().enqueueMarker(returned)
         return returned
 
@@ -88,22 +104,31 @@ class WebCLCommandQueue(MemoryCommands):
         return self.getInfo(name)
 
 
-def _standard_launch(args: tuple[Any, ...], named: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """The arguments of a launch in any form, as 1.0 has them."""
-    if shapes.lacks_work_dim(args):
-        size = args[2] if len(args) > 2 else named.get("globalWorkSize")
-        args = (args[0], _dimensions(size), *args[1:])
-    elif len(args) < 2 and "workDim" not in named:
-        named = {**named, "workDim": _dimensions(named.get("globalWorkSize"))}
-    if len(args) > 2 and shapes.is_no_offset(args[2]):
-        args = (*args[:2], None, *args[3:])
-    # Ranges were often an Int32Array. As lists they can be compared with the last launch's, which is quick.
-    ranges = [values.as_list(part) or part for part in args[2:5]]
-    return (*args[:2], *ranges, *args[5:]), named
+def _with_work_dim(
+    first: Any, second: Any, third: Any, fourth: Any, fifth: Any, sixth: Any
+) -> tuple[Any, ...]:
+    """The arguments of a launch that follow its kernel, as 1.0 has them.
+
+    Without `workDim`, positional arguments arrive one parameter early, but keywords arrive where they belong.
+    """
+    if first is _LEFT_OUT:
+        return _dimensions(third), second, third, fourth, fifth, sixth
+    if first is not None and not shapes.lacks_work_dim((None, first, second)):
+        return first, second, third, fourth, fifth, sixth
+    if second is None:
+        return _dimensions(third), first, third, fourth, fifth, sixth
+    if fourth is not None or fifth is not None:
+        if third is None and any(map(shapes.is_number, values.as_list(fourth) or ())):
+            third, fourth = fourth, None
+        if fourth is None and values.as_list(fifth) is not None:
+            fourth, fifth = fifth, None
+        if fifth is not None and sixth is not None:
+            raise TypeError(f"{CALL}: too many arguments for the form without workDim")
+    return _dimensions(second), first, second, third, fourth, sixth if fifth is None else fifth
 
 
 def _dimensions(size: object) -> int:
-    sizes = values.as_list(size)
+    sizes = size if isinstance(size, list) else values.as_list(size)
     if size is None:
         raise TypeError(f"{CALL}: globalWorkSize is required, as in (kernel, None, globalWorkSize)")
     if not sizes or len(sizes) > 3:

@@ -4,11 +4,16 @@
 from typing import Any
 
 from webcl._core import values
-from webcl._core.memory import MemoryObject
+from webcl._core.event import Event, WaitList
+from webcl._core.host_memory import HostMemory
+from webcl._core.memory import Buffer, MemoryObject
 from webcl._core.typed_arrays import Uint8Array
+from webcl._core.values import Number
 from webcl._dialects import shapes
-from webcl._dialects.queue_base import OlderQueue, Returned
+from webcl._dialects.queue_base import OlderQueue, Returned, event_for
 from webcl._dialects.signatures import parameters_of
+from webcl._extensions.html_overloads import OMITTED
+from webcl._extensions.html_pictures import Picture
 from webcl._extensions.interfaces import WebCLCommandQueue as Standard
 
 # Looked up once, since `super()` would cost these two as much again as the rest of their adapters.
@@ -17,19 +22,39 @@ _write_buffer = Standard.enqueueWriteBuffer
 
 
 class MemoryCommands(OlderQueue):
-    @parameters_of(Standard.enqueueReadBuffer)
-    def enqueueReadBuffer(self, *args: Any, **named: Any) -> Returned:
-        if len(args) == 5 and not named:
-            buffer, blocking, offset, count, host = args
-            return _read_buffer(self, buffer, blocking, offset, count, host)
-        return self._enqueue(super().enqueueReadBuffer, 5, args, named)
+    def enqueueReadBuffer(
+        self,
+        buffer: Buffer,
+        blockingRead: bool | int,
+        bufferOffset: Number,
+        numBytes: Number,
+        hostPtr: HostMemory,
+        eventWaitList: WaitList = None,
+        event: Event | None = None,
+    ) -> Returned:
+        """Reads `numBytes`, a whole number of `hostPtr`'s elements, from a byte offset into its start."""
+        returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
+        _read_buffer(
+            self, buffer, blockingRead, bufferOffset, numBytes, hostPtr, eventWaitList, returned or event
+        )
+        return returned
 
-    @parameters_of(Standard.enqueueWriteBuffer)
-    def enqueueWriteBuffer(self, *args: Any, **named: Any) -> Returned:
-        if len(args) == 5 and not named:
-            buffer, blocking, offset, count, host = args
-            return _write_buffer(self, buffer, blocking, offset, count, host)
-        return self._enqueue(super().enqueueWriteBuffer, 5, args, named)
+    def enqueueWriteBuffer(
+        self,
+        buffer: Buffer,
+        blockingWrite: bool | int,
+        bufferOffset: Number,
+        numBytes: Number | Picture,
+        hostPtr: HostMemory = OMITTED,
+        eventWaitList: Any = None,
+        event: Event | None = None,
+    ) -> Returned:
+        """Writes the first `numBytes` of `hostPtr`, or with WEBCL_html_image a picture, to a byte offset."""
+        returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
+        _write_buffer(
+            self, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, eventWaitList, returned or event
+        )
+        return returned
 
     @parameters_of(Standard.enqueueReadBufferRect)
     def enqueueReadBufferRect(self, *args: Any, **named: Any) -> Returned:

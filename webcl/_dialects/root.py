@@ -41,11 +41,11 @@ class WebCLRoot(standard.WebCLRoot, OlderConstants):
         if properties is not None:
             args = self._from_properties(properties)
         elif shapes.has_error_callback(args):
-            args = args[:1]
+            return self.createContext(args[0], **named)
         elif shapes.is_property_list(args):
             args = self._from_properties({"platform": _platform_in(args[0]), "devices": args[1]})
-        if len(args) == 1 and args[0] is None:  # The drafts' "no properties".
-            args = ()
+        elif not named and shapes.lacks_platform(args):
+            args = self._from_properties({"deviceType": args[0]})
         return cast(WebCLContext, super().createContext(*args, **named))
 
     def _from_properties(self, properties: Mapping[str, Any]) -> tuple[Any, ...]:

@@ -48,6 +48,11 @@ def is_property_list(args: tuple[Any, ...]) -> bool:
     return properties is not None and (not properties or is_number(properties[0]))
 
 
+def lacks_platform(args: tuple[Any, ...]) -> bool:
+    """Whether the one argument of `createContext` is None, or the type that 1.0 takes only with a platform."""
+    return len(args) == 1 and (args[0] is None or as_integer(args[0]) == cl.DEVICE_TYPE_ALL)
+
+
 def has_error_callback(args: tuple[Any, ...]) -> bool:
     """Whether the arguments of `createContext` end with node-webcl's `userData` and callback."""
     return len(args) == 3 and callable(args[2])

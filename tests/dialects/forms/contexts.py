@@ -151,6 +151,11 @@ def context_properties(rig):
         assert rig.devices_of(rig.root.createContext(properties)) == [rig.device]
     everything = rig.root.createContext({"deviceType": cl.DEVICE_TYPE_ALL})
     assert rig.devices_of(everything) == rig.platform.getDevices()
+
+
+@form("context-any-type")
+def context_any_type(rig):
+    assert rig.devices_of(rig.root.createContext(cl.DEVICE_TYPE_ALL)) == rig.platform.getDevices()
     assert rig.devices_of(rig.root.createContext(None)) == [rig.device]
 
 

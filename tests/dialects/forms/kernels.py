@@ -1,5 +1,7 @@
 """Kernel arguments and launches."""
 
+import warnings
+
 import numpy as np
 import pytest
 
@@ -91,6 +93,13 @@ def other_integer_array(rig):
     check_local(rig, lambda kernel: kernel.setArg(1, Int32Array([16])))
 
 
+@form("longer-array")
+def longer_array(rig):
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert rig.echo("float", Float32Array([1.5, 2])) == 1.5
+    assert "first 1 of these 2" in str(caught[0].message)
+
+
 @form("set-kernel-arg")
 def set_kernel_arg(rig):
     types, nokia = webcl.types, {"method": "setKernelArg"}
@@ -118,6 +127,10 @@ def no_work_dim(rig):
 def no_work_dim_with_keywords(rig):
     assert placed(rig, [2], globalWorkSize=[2], localWorkSize=[1]) == [0, 0, 102, 103]
     assert placed(rig, None, [4], localWorkSize=[2]) == [200, 201, 202, 203]
+    gate, event = rig.context.createUserEvent(), webcl.WebCLEvent()
+    gate.setStatus(-1)
+    assert placed(rig, None, [4], localWorkSize=[2], eventWaitList=[gate], event=event) == [0, 0, 0, 0]
+    assert event.getInfo(cl.EVENT_COMMAND_EXECUTION_STATUS) < 0
     assert placed(rig, globalWorkOffset=[2], globalWorkSize=[2], localWorkSize=[2]) == [0, 0, 202, 203]
 
 

@@ -17,6 +17,8 @@ Args: TypeAlias = tuple[Any, ...]
 def create_context(root: Any, args: Args) -> str | None:
     if args and (properties := shapes.members(args[0])) is not None:
         return "context-share-group" if shapes.shared_gl(properties) else "context-properties"
+    if shapes.lacks_platform(args):
+        return "context-any-type"
     if shapes.has_error_callback(args):
         return "context-callback"
     return "context-property-list" if shapes.is_property_list(args) else None
@@ -97,6 +99,8 @@ def set_argument(kernel: Any, args: Args) -> str | None:
         return None
     if arguments.is_plain(args[1]):
         return "plain-number"
+    if arguments.is_too_long(slot, args[1]):
+        return "longer-array"
     return "other-integer-array" if arguments.recast(slot, args[1]) else None
 
 
