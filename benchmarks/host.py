@@ -212,7 +212,10 @@ def frames(sides: Sides) -> Iterator[Row]:
 
 def start_up(sides: Sides) -> Iterator[Row]:
     commands = [[sys.executable, "-c", program, sides.name] for program in (START_WEBCL, START_PYOPENCL)]
-    ours, theirs = medians([partial(subprocess.run, command, check=True) for command in commands], 9)
+    warm = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    ours, theirs = medians(
+        [partial(subprocess.run, command, env=warm, check=True) for command in commands], 9
+    )
     yield Row("import, build and first launch", ours, "the same in pyopencl", theirs, 1.25)
 
 

@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 
 #: The last direct launch: its lane, the caller's range as given, and the arguments for the driver. Until an
 #: argument's fact changes, a launch with an equal request needs no check again.
-Plan: TypeAlias = tuple[Lane, tuple[Any, ...], driver.Kernel, NDRange]
+Plan: TypeAlias = tuple[Lane | None, tuple[Any, ...], tuple[Any, ...]]
+_NO_PLAN: Plan = (None, (), ())
 
 _UNSET: Packed = (None, None, None)
+_PLAIN_NUMBERS = frozenset([int, float])
 _pack_size = struct.Struct("=Q").pack
 
 _WORK_GROUP_QUERIES = (
@@ -55,6 +57,7 @@ class Launch(NamedTuple):
 
     variant: Variant
     signature: Signature
+    request: tuple[Any, ...]
     ndrange: NDRange
     slots: list[Slot]
     arguments: list[Packed]
@@ -99,7 +102,9 @@ class Kernel(Resource[dict[Device, Executable]]):
             i: slot_for(name, i, parameter, i in steering) for i, parameter in enumerate(parameters)
         }
         self._arguments = [_UNSET] * len(parameters)
-        self._plan: Plan | None = None
+        self._plan = _NO_PLAN
+        #: The last range that was checked: the device, the caller's words for it, and the result.
+        self._range: tuple[Device, tuple[Any, ...], NDRange] | None = None
         self._own: dict[Variant, driver.Kernel] = {}
         self._lock = threading.RLock()
         self._reference = weakref.ref(self)
@@ -173,19 +178,19 @@ class Kernel(Resource[dict[Device, Executable]]):
                 )
             owner._kernels[id(self)] = self._reference
         with self._lock:
-            plan, self._plan = self._plan, None
-            same_facts = plan is not None and fact == self._arguments[slot.index][1]
-            self._arguments[slot.index] = argument
-            if plan is not None and same_facts:
+            plan, self._plan = self._plan, _NO_PLAN
+            index = slot.index
+            replaced, self._arguments[index] = self._arguments[index], argument
+            if plan is not _NO_PLAN and fact == replaced[1]:
                 try:
-                    slot.bind(plan[2], slot.index, payload)
+                    slot.bind(plan[2][1], index, payload)
                 except driver.Error as error:
                     raise from_driver("setArg", error) from error
                 self._plan = plan
 
     def _unset(self, released: Argument[Any]) -> None:
         with self._lock:
-            self._plan = None
+            self._plan = _NO_PLAN
             self._arguments = [_UNSET if each[2] is released else each for each in self._arguments]
 
     def _local_bytes(self, signature: Signature) -> int:
@@ -203,11 +208,15 @@ class Kernel(Resource[dict[Device, Executable]]):
             )
         signature = executable.signatures[self._name]
         self._check_arguments(signature, device)
-        ndrange = ranges.fit_range(ranges.read_range(*request), signature, device._facts)
-        require_link_tools(CALL, device)
+        frozen = tuple(map(_frozen, request))
+        if self._range is None or self._range[0] is not device or self._range[1] != frozen:
+            ndrange = ranges.fit_range(ranges.read_range(*request), signature, device._facts)
+            require_link_tools(CALL, device)
+            self._range = (device, frozen, ndrange)
+        ndrange = self._range[2]
         arguments = self._arguments.copy()
         variant = executable.variant(self._name, ndrange, tuple([fact for _, fact, _ in arguments]))
-        return Launch(variant, signature, ndrange, list(self._slots.values()), arguments)
+        return Launch(variant, signature, frozen, ndrange, list(self._slots.values()), arguments)
 
     def _check_arguments(self, signature: Signature, device: Device) -> None:
         for index, (payload, _, owner) in enumerate(self._arguments):
@@ -226,26 +235,30 @@ class Kernel(Resource[dict[Device, Executable]]):
                 f"({device._facts.local_memory})",
             )
 
-    def _make_plan(self, lane: Lane, request: tuple[Any, ...], launch: Launch) -> Plan:
-        """Sets the arguments of `launch` on a driver's kernel of this object's own. Call it with `_lock` held."""
+    def _make_plan(self, lane: Lane, launch: Launch) -> tuple[Any, ...]:
+        """Sets up `launch` on a driver's kernel of this object's own. Call it with `_lock` held.
+
+        Returns the arguments for `driver.launch`.
+        """
         kernel = self._own.get(launch.variant)
         if kernel is None:
             kernel = self._own[launch.variant] = driver.create_kernel(launch.variant.program, self._name)
-        self._plan = None
+        self._plan = _NO_PLAN
         launch.bind(kernel)
-        self._plan = (lane, tuple([_frozen(part) for part in request]), kernel, launch.ndrange)
-        return self._plan
+        offset, size, local = launch.ndrange
+        self._plan = (lane, launch.request, (lane.native, kernel, size, local, offset, None))
+        return self._plan[2]
 
     def _disown(self) -> object:
         inherited = super()._disown()
-        self._plan, self._slots, self._lock = None, {}, threading.RLock()
+        self._plan, self._slots, self._lock = _NO_PLAN, {}, threading.RLock()
         return inherited
 
     def release(self) -> None:
         """Releases this kernel, and lets go of its arguments. Launches already enqueued still run."""
         with self._lock:
             super().release()
-            self._plan, self._slots, self._own = None, {}, {}
+            self._plan, self._slots, self._own = _NO_PLAN, {}, {}
             self._arguments = [_UNSET] * len(self._arguments)
 
 
@@ -260,9 +273,13 @@ def require_link_tools(call: str, device: Device) -> None:
 
 
 def _frozen(part: Any) -> object:
-    """A part of a request that stays equal to what the caller gave, whatever the caller does with theirs."""
-    if part is None or type(part) in (int, float):
+    """A part of a request that stays equal to what the caller gave, whatever the caller does with theirs.
+
+    Anything but plain numbers becomes an object that equals nothing, and so is checked each time.
+    """
+    kind = type(part)
+    if part is None or kind in _PLAIN_NUMBERS:
         return part
-    if type(part) in (list, tuple) and all(type(number) in (int, float) for number in part):
-        return type(part)(part)
+    if (kind is list or kind is tuple) and _PLAIN_NUMBERS.issuperset(map(type, part)):
+        return kind(part)
     return object()

@@ -36,20 +36,25 @@ class CommandQueue(Copies, Transfers):
         `globalWorkSize` is required, and must be a multiple of `localWorkSize`. Without that, the driver chooses.
         """
         request = (workDim, globalWorkOffset, globalWorkSize, localWorkSize)
-        if eventWaitList is None and event is None and isinstance(kernel, Kernel):
-            with kernel._lock:
-                plan = kernel._plan
-                try:
-                    if plan is not None and plan[0] is self._handle and plan[0].direct and plan[1] == request:
-                        lane, _, native, (offset, size, local) = plan
-                        lane.busy = True
-                        driver.launch(lane.native, native, size, local, offset, None)
-                        return
-                except ValueError:  # An array in the request, which has no single answer to `==`.
-                    pass
-                except driver.Error as error:
-                    raise from_driver(CALL, error) from error
-        self._launch(kernel, request, eventWaitList, event)
+        if eventWaitList is not None or event is not None or not self._relaunch(kernel, request):
+            self._launch(kernel, request, eventWaitList, event)
+
+    def _relaunch(self, kernel: object, request: tuple[Any, ...]) -> bool:
+        """Repeats the kernel's last launch, if `request` is the same and its checks therefore still hold."""
+        if not isinstance(kernel, Kernel):
+            return False
+        with kernel._lock:
+            lane, planned, arguments = kernel._plan
+            try:
+                if lane is not self._handle or lane is None or not lane.direct or planned != request:
+                    return False
+                lane.busy = True
+                driver.launch(*arguments)
+            except ValueError:  # An array in the request, which has no single answer to `!=`.
+                return False
+            except driver.Error as error:
+                raise from_driver(CALL, error) from error
+            return True
 
     def _launch(
         self, kernel: Kernel, request: tuple[Any, ...], wait_list: WaitList, event: Event | None
@@ -66,9 +71,8 @@ class CommandQueue(Copies, Transfers):
             with kernel._lock:
                 launch = kernel._prepare(self._device, request)
                 if lane.direct and not needs and event is None and launch.variant.plain_launch:
-                    _, _, native, (offset, size, local) = kernel._make_plan(lane, request, launch)
                     lane.busy = True
-                    driver.launch(lane.native, native, size, local, offset, None)
+                    driver.launch(*kernel._make_plan(lane, launch))
                     return
             action = launch.action()
         except driver.Error as error:

@@ -5,15 +5,16 @@ The host array is used in place. After a non-blocking call, leave it alone until
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from threading import get_ident
+from typing import Any, NamedTuple
 
-import numpy as np
+from numpy import ndarray, uint8
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import regions, staging, values, waiting
+from webcl._core import background, regions, staging, values, waiting
 from webcl._core.commands import Action, Command
-from webcl._core.errors import from_driver, translated
+from webcl._core.errors import translated
 from webcl._core.event import Event, WaitList
 from webcl._core.host_memory import Bytes, HostMemory, byte_range, host_array
 from webcl._core.memory import Buffer, Image
@@ -173,19 +174,48 @@ class Transfers(QueueBase):
             regions.check_whole_elements(call, "numBytes", count, array.itemsize)
             array = byte_range(array, 0, count)
         move = driver.read_buffer if reads else driver.write_buffer
-        lane, storage, start = self._use(call), buffer._storage(call), buffer._offset + start
+        storage, start = buffer._storage(call), buffer._offset + start
         if count >= staging.THRESHOLD and staging.pays(self._device._facts, array):
             rows = byte_range(array, 0, count)
             self._stage(transfer, rows, staging.of_buffer(storage, start, reads), needs, event, blocking)
             return
-        if blocking and count and lane.direct and not lane.busy and not needs and event is None:
-            try:  # Nothing is ahead of it, so the wait is short enough to leave to the driver.
-                move(lane.native, storage, array, start, None, True)
-            except driver.Error as error:
-                raise from_driver(call, error) from error
+        if (
+            blocking
+            and not needs
+            and event is None
+            and self._move_at_once(move, buffer, offset, count, array)
+        ):
             return
         action = self._kept(call, move, storage, array, start) if count else driver.marker
         self._transfer(transfer, action, needs, event, blocking)
+
+    def _move_at_once(self, move: Any, buffer: Any, offset: Any, count: Any, host: Any) -> bool:
+        """The shortest way for a small blocking transfer of a whole array with nothing ahead of it in the queue.
+
+        The wait is then brief enough to leave to the driver. It may be given unchecked arguments: for any but
+        a plainly valid call it does nothing and returns False, and the full checks say what is wrong.
+        """
+        lane = self._handle
+        if (
+            lane is not None
+            and lane.direct
+            and not lane.busy
+            and isinstance(buffer, Buffer)
+            and buffer._context is self._context
+            and isinstance(host, ndarray)
+            and offset.__class__ is count.__class__ is int
+            and 0 < count == host.nbytes < staging.THRESHOLD
+            and 0 <= offset <= buffer._size - count
+            and host.flags.c_contiguous
+            and not host.dtype.hasobject
+            and get_ident() != background.callback_thread
+        ):
+            try:
+                move(lane.native, buffer._handle, host, offset)
+            except (driver.Error, TypeError, ValueError, BufferError):  # Such as a released buffer's None.
+                return False
+            return True
+        return False
 
     def _move_box(
         self,
@@ -242,9 +272,7 @@ class Transfers(QueueBase):
             call, "hostRowPitch", values.unsigned(call, "hostRowPitch", row_pitch), array.itemsize
         )
         if row * sides[1] >= staging.THRESHOLD and staging.pays(self._device._facts, array):
-            rows = np.ndarray(
-                (sides[1], row), np.uint8, byte_range(array, 0, array.nbytes), strides=(pitch, 1)
-            )
+            rows = ndarray((sides[1], row), uint8, byte_range(array, 0, array.nbytes), strides=(pitch, 1))
             piece = staging.of_image(image._use(call), corner, sides[0], reads)
             self._stage(transfer, rows, piece, needs, event, blocking)
             return

@@ -3,6 +3,7 @@
 
 from typing import Any
 
+from webcl import _driver as driver
 from webcl._core import values
 from webcl._core.event import Event, WaitList
 from webcl._core.host_memory import HostMemory
@@ -33,6 +34,9 @@ class MemoryCommands(OlderQueue):
         event: Event | None = None,
     ) -> Returned:
         """Reads `numBytes`, a whole number of `hostPtr`'s elements, from a byte offset into its start."""
+        plain = blockingRead is True and eventWaitList is None and event is None
+        if plain and self._move_at_once(driver.read_buffer, buffer, bufferOffset, numBytes, hostPtr):
+            return None
         returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
         _read_buffer(
             self, buffer, blockingRead, bufferOffset, numBytes, hostPtr, eventWaitList, returned or event
@@ -50,6 +54,9 @@ class MemoryCommands(OlderQueue):
         event: Event | None = None,
     ) -> Returned:
         """Writes the first `numBytes` of `hostPtr`, or with WEBCL_html_image a picture, to a byte offset."""
+        plain = blockingWrite is True and eventWaitList is None and event is None
+        if plain and self._move_at_once(driver.write_buffer, buffer, bufferOffset, numBytes, hostPtr):
+            return None
         returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
         _write_buffer(
             self, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, eventWaitList, returned or event
