@@ -10,7 +10,7 @@ from webcl._core.device import Device
 from webcl._core.executable import Executable
 from webcl._core.kernel import Kernel
 from webcl._core.program import Devices
-from webcl._core.values import Number
+from webcl._core.values import Number, as_list
 from webcl._dialects import shapes
 from webcl._dialects.kernel import WebCLKernel
 from webcl._dialects.resource import OlderResource
@@ -77,7 +77,7 @@ class WebCLProgram(ProgramOf[WebCLKernel], OlderResource):
 
     def buildProgram(self, devices: Devices = None, options: str | None = None) -> None:
         """Nokia's `build`, for which an empty list is all the devices."""
-        self.build(None if devices == [] else devices, options)
+        self.build(None if as_list(devices) == [] else devices, options)
 
     def getProgramInfo(self, name: Number) -> Any:
         """Nokia's name for `getInfo`."""
