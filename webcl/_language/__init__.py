@@ -9,9 +9,20 @@ from collections.abc import Sequence
 
 from webcl._language.diagnostics import Rejected
 from webcl._language.program import REPORT_BYTES, Fault, Kernel, Parameter, Program
+from webcl._language.proof import Prover
 from webcl._language.target import Target
 
-__all__ = ["REPORT_BYTES", "Fault", "Kernel", "Parameter", "Program", "Rejected", "Target", "translate"]
+__all__ = [
+    "REPORT_BYTES",
+    "Fault",
+    "Kernel",
+    "Parameter",
+    "Program",
+    "Prover",
+    "Rejected",
+    "Target",
+    "translate",
+]
 
 
 def translate(source: str, target: Target, options: Sequence[str] = (), name: str = "<source>") -> Program:

@@ -8,6 +8,8 @@ MAX_COMPLEXITY = 4096
 RECURSION_COST = 8
 # Levels of the tree, which the writer and the prover recurse over.
 MAX_DEPTH = 128
+# Levels of clang's tree, not counting brackets and chains, which the reader recurses over.
+MAX_READ_DEPTH = 200
 # What clang, and so every driver, accepts by default, less room for the support code.
 MAX_WRITTEN_BRACKETS = 250
 MAX_TYPE_DEPTH = 32

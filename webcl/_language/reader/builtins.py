@@ -9,139 +9,24 @@ from webcl._language.reader.operations import Operations, buffer_name, is_packed
 from webcl._language.tree import Address, Builtin, Cast, Comma, Constant, Expression, Index, Window, root_of
 
 _APPROXIMATE = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan"
-_PLAIN = frozenset(
-    [
-        "get_work_dim",
-        "get_global_size",
-        "get_global_id",
-        "get_local_size",
-        "get_local_id",
-        "get_num_groups",
-        "get_group_id",
-        "get_global_offset",
-        "barrier",
-        "mem_fence",
-        "read_mem_fence",
-        "write_mem_fence",
-        "acos",
-        "acosh",
-        "acospi",
-        "asin",
-        "asinh",
-        "asinpi",
-        "atan",
-        "atan2",
-        "atanh",
-        "atanpi",
-        "atan2pi",
-        "cbrt",
-        "ceil",
-        "copysign",
-        "cos",
-        "cosh",
-        "cospi",
-        "erfc",
-        "erf",
-        "exp",
-        "exp2",
-        "exp10",
-        "expm1",
-        "fabs",
-        "fdim",
-        "floor",
-        "fma",
-        "fmax",
-        "fmin",
-        "fmod",
-        "hypot",
-        "ilogb",
-        "ldexp",
-        "lgamma",
-        "log",
-        "log2",
-        "log10",
-        "log1p",
-        "logb",
-        "mad",
-        "maxmag",
-        "minmag",
-        "nan",
-        "nextafter",
-        "pow",
-        "pown",
-        "powr",
-        "remainder",
-        "rint",
-        "rootn",
-        "round",
-        "rsqrt",
-        "sin",
-        "sinh",
-        "sinpi",
-        "sqrt",
-        "tan",
-        "tanh",
-        "tanpi",
-        "tgamma",
-        "trunc",
-        "abs",
-        "abs_diff",
-        "add_sat",
-        "hadd",
-        "rhadd",
-        "clamp",
-        "clz",
-        "mad_hi",
-        "mad_sat",
-        "max",
-        "min",
-        "mul_hi",
-        "rotate",
-        "sub_sat",
-        "upsample",
-        "mad24",
-        "mul24",
-        "degrees",
-        "mix",
-        "radians",
-        "step",
-        "smoothstep",
-        "sign",
-        "cross",
-        "dot",
-        "distance",
-        "length",
-        "normalize",
-        "fast_distance",
-        "fast_length",
-        "fast_normalize",
-        "isequal",
-        "isnotequal",
-        "isgreater",
-        "isgreaterequal",
-        "isless",
-        "islessequal",
-        "islessgreater",
-        "isfinite",
-        "isinf",
-        "isnan",
-        "isnormal",
-        "isordered",
-        "isunordered",
-        "signbit",
-        "any",
-        "all",
-        "bitselect",
-        "select",
-        "shuffle",
-        "shuffle2",
-        "get_image_width",
-        "get_image_height",
-        "get_image_dim",
-        "get_image_channel_data_type",
-        "get_image_channel_order",
-    ]
-) | {f"{prefix}_{name}" for prefix in ("half", "native") for name in _APPROXIMATE.split()}
+_ORDINARY = """
+    get_work_dim get_global_size get_global_id get_local_size get_local_id get_num_groups get_group_id
+    get_global_offset barrier mem_fence read_mem_fence write_mem_fence
+    acos acosh acospi asin asinh asinpi atan atan2 atanh atanpi atan2pi cbrt ceil copysign cos cosh cospi erfc
+    erf exp exp2 exp10 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb ldexp lgamma log log2 log10 log1p
+    logb mad maxmag minmag nan nextafter pow pown powr remainder rint rootn round rsqrt sin sinh sinpi sqrt
+    tan tanh tanpi tgamma trunc
+    abs abs_diff add_sat hadd rhadd clamp clz mad_hi mad_sat max min mul_hi rotate sub_sat upsample mad24
+    mul24 degrees mix radians step smoothstep sign
+    cross dot distance length normalize fast_distance fast_length fast_normalize
+    isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isfinite isinf isnan isnormal
+    isordered isunordered signbit any all bitselect select shuffle shuffle2 prefetch
+    get_image_width get_image_height get_image_dim get_image_channel_data_type get_image_channel_order
+"""
+_PLAIN = {
+    *_ORDINARY.split(),
+    *(f"{how}_{name}" for how in ("half", "native") for name in _APPROXIMATE.split()),
+}
 _OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r"})
 _LENGTH, _ROUNDING = "(2|3|4|8|16)?", "(_rt[eznp])?"
 _CONVERSION = re.compile(f"(convert|as)_([a-z]+){_LENGTH}(_sat)?{_ROUNDING}")
@@ -153,12 +38,7 @@ _IMAGE_ACCESS = re.compile("(read|write)_image(f|i|ui|h)")
 def is_builtin(name: str) -> bool:
     """Whether WebCL C has a built-in function of this name."""
     patterns = (_CONVERSION, _VECTOR_ACCESS, _ATOMIC, _IMAGE_ACCESS)
-    return (
-        name in _PLAIN
-        or name in _OUT_POINTER
-        or name == "prefetch"
-        or any(pattern.fullmatch(name) for pattern in patterns)
-    )
+    return name in _PLAIN or name in _OUT_POINTER or any(pattern.fullmatch(name) for pattern in patterns)
 
 
 def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expression]) -> Expression:

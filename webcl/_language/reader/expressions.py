@@ -74,10 +74,19 @@ class ExpressionReader:
         }
 
     def read(self, node: Node) -> Expression:
-        return self._reader_for(node := self._unbracketed(node))(node)
+        node = self._unbracketed(node)
+        self.scope.enter(node)
+        if self.scope.function is None and isinstance(self.scope.type_of(node), Scalar):
+            result = self._constant(node)
+        elif node.kind in self._readers:
+            result = self._readers[node.kind](node)
+        else:
+            raise self._foreign(node)
+        self.scope.depth -= 1
+        return result
 
     def value(self, node: Node) -> Expression:
-        return self.make.value(node, self._reader_for(inner := self._unbracketed(node))(inner))
+        return self.make.value(node, self.read(node))
 
     def condition(self, node: Node) -> Expression:
         return self.make.truth(self.value(node))
@@ -86,14 +95,6 @@ class ExpressionReader:
         while node.kind == Kind.BRACKETS:
             node = node.children[0]
         return node
-
-    def _reader_for(self, node: Node) -> Callable[[Node], Expression]:
-        self.scope.current = node
-        if self.scope.function is None and isinstance(self.scope.type_of(node), Scalar):
-            return self._constant
-        if node.kind not in self._readers:
-            raise self._foreign(node)
-        return self._readers[node.kind]
 
     def _foreign(self, node: Node) -> Violation:
         return self.scope.violation(node, "this kind of expression is not part of WebCL C")

@@ -77,7 +77,9 @@ class InitializerReader:
         ):
             self._fill(place, node.children[0])
         else:
+            self._scope.enter(node)
             self._fill_list(place, node)
+            self._scope.depth -= 1
 
     def _fill_text(self, place: Expression, string: Node) -> None:
         spelled = libclang.spelling(string.cursor)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from webcl._language import limits
 from webcl._language.diagnostics import Diagnostic
 from webcl._language.preprocessor import Kind, Preprocessed, Token
+from webcl._language.preprocessor.limits import MAX_WARNINGS
 from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64, VECTOR_LENGTHS
 from webcl._language.reader.scope import Violation
 from webcl._language.target import Target
@@ -34,28 +35,15 @@ _NEEDS_EXTENSION = {
     **{f"double{length}": FP64 for length in VECTOR_LENGTHS},
     **{f"half{length}": FP16 for length in VECTOR_LENGTHS},
 }
-_ATTRIBUTES = frozenset(
-    [
-        "aligned",
-        "packed",
-        "endian",
-        "reqd_work_group_size",
-        "work_group_size_hint",
-        "vec_type_hint",
-        "opencl_unroll_hint",
-        "always_inline",
-        "noinline",
-        "unused",
-        "const",
-        "pure",
-        "overloadable",
-        "ext_vector_type",
-        "fallthrough",
-    ]
-)
+_ATTRIBUTES = {
+    *("aligned", "packed", "endian", "ext_vector_type", "overloadable"),
+    *("reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint"),
+    *("always_inline", "noinline", "unused", "const", "pure", "fallthrough"),
+}
 _EXTENSION_PRAGMA = re.compile(r"#pragma OPENCL EXTENSION (cl_\w+) : enable")
 
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
+_ENDS_OPERAND = _CLOSING | {"++", "--"}
 _ASSIGNMENTS = "= += -= *= /= %= &= |= ^= <<= >>="
 _RECURSIVE = frozenset(f"if for while do switch sizeof vec_step __extension__ ? ! ~ {_ASSIGNMENTS}".split())
 _RECURSIVE |= {"__alignof__", "__alignof", "_Alignof", "__real", "__imag", "__real__", "__imag__"}
@@ -81,7 +69,7 @@ def check(text: Preprocessed, target: Target) -> list[Diagnostic]:
             raise _at(token, "'?:' needs a middle operand in WebCL C")
     _check_declarations(tokens)
     _check_complexity(tokens)
-    return warnings[:1]
+    return warnings[:MAX_WARNINGS]
 
 
 def forbids_contraction(text: Preprocessed) -> bool:
@@ -187,7 +175,8 @@ def _check_complexity(tokens: list[Token]) -> None:
         elif text in _RECURSIVE:
             level.own += limits.RECURSION_COST
         elif token.kind is Kind.PUNCTUATOR:
-            prefix = previous.kind is Kind.PUNCTUATOR and previous.text not in _CLOSING
+            prefix = previous.kind is Kind.PUNCTUATOR and previous.text not in _ENDS_OPERAND
+            prefix = prefix or (text in ("++", "--") and previous.text in ("++", "--"))
             level.own += limits.RECURSION_COST if prefix else 1
         if levels[-1].outside + levels[-1].own + levels[-1].inner > limits.MAX_COMPLEXITY:
             raise _at(token, "this statement is too long or too deeply nested; split it")

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from webcl._language import limits
 from webcl._language.ctype import Type
 from webcl._language.preprocessor import Preprocessed
 from webcl._language.reader import libclang
@@ -35,6 +36,7 @@ class Scope:
         # None while reading the initialiser of a variable in the constant address space.
         self.function: Function | None = None
         self.switches = 0
+        self.depth = 0
         # The node being read, where a refused type is reported.
         self.current: Node | None = None
 
@@ -48,6 +50,13 @@ class Scope:
 
     def violation(self, node: Node, message: str) -> Violation:
         return Violation(message, *self.locate(node))
+
+    def enter(self, node: Node) -> None:
+        """Go one level deeper. The caller lowers `depth` again when it has read the node."""
+        self.current = node
+        self.depth += 1
+        if self.depth > limits.MAX_READ_DEPTH:
+            raise self.violation(node, "this is nested too deeply; use more variables and functions")
 
     def type_of(self, node: Node) -> Type:
         """The type of an expression's value."""

@@ -21,6 +21,7 @@ class StatementReader:
     def body(self, node: Node, labelled: bool = False) -> list[Statement]:
         """The statements of a block, which may hold labels if it is the body of a switch."""
         statements: list[Statement] = []
+        self._scope.enter(node)
         pending = [node]
         while pending:
             node = pending.pop()
@@ -31,6 +32,7 @@ class StatementReader:
                 pending.append(node.children[-1])
             else:
                 statements += self._statement(node)
+        self._scope.depth -= 1
         return statements
 
     def _label(self, node: Node, allowed: bool) -> Label:

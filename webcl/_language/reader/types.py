@@ -9,7 +9,7 @@ from webcl._language.reader.environment import FP16, VECTOR_LENGTHS
 from webcl._language.reader.libclang import ClangType, Cursor, Kind
 from webcl._language.target import Target
 
-# By CXTypeKind.
+# By CXTypeKind. OpenCL reserves `long long`, and programs that write it mean `long`.
 _SIMPLE: dict[int, Type] = {
     2: ctype.VOID,
     3: ctype.BOOL,
@@ -17,11 +17,13 @@ _SIMPLE: dict[int, Type] = {
     8: ctype.USHORT,
     9: ctype.UINT,
     10: ctype.ULONG,
+    11: ctype.ULONG,
     13: ctype.CHAR,
     14: ctype.CHAR,
     16: ctype.SHORT,
     17: ctype.INT,
     18: ctype.LONG,
+    19: ctype.LONG,
     21: ctype.FLOAT,
     22: ctype.DOUBLE,
     31: ctype.HALF,
@@ -51,6 +53,8 @@ class TypeReader:
         self.has_half = FP16 in target.extensions
         self._known: dict[int, Qualified] = {}
         self._records: dict[int, Record] = {}
+        self._sealed: dict[int, bool] = {}
+        self._heights: dict[Type, int] = {}
         self._depth = 0
 
     def read(self, type: ClangType) -> Qualified:
@@ -58,8 +62,7 @@ class TypeReader:
         known = self._known.get(type.identity)
         if known is None:
             self._depth += 1
-            if self._depth > limits.MAX_TYPE_DEPTH:
-                raise UnsupportedType(f"this type is nested more than {limits.MAX_TYPE_DEPTH} deep")
+            _check_depth(self._depth)
             plain = libclang.canonical(type)
             converted = self._convert(plain)
             space = _SPACES.get(libclang.address_space(plain), "private")
@@ -67,7 +70,19 @@ class TypeReader:
                 converted, space, bool(libclang.is_volatile(plain))
             )
             self._depth -= 1
+            self._measure(converted)
         return known
+
+    def _measure(self, type: Type) -> None:
+        """Limit nesting that was built up a level at a time, and so never made `read` recurse far."""
+        if isinstance(type, Record):
+            parts = [field.type for field in type.fields]
+        elif isinstance(type, Array | Pointer):
+            parts = [type.element if isinstance(type, Array) else type.target]
+        else:
+            return
+        height = 1 + max((self._heights.get(part, 0) for part in parts), default=0)
+        _check_depth(self._heights.setdefault(type, height))
 
     def decayed(self, type: ClangType) -> Type:
         """The type of a value. libclang reports a parameter written `int a[6]`, and its uses, as arrays."""
@@ -109,21 +124,26 @@ class TypeReader:
         size, alignment = max(libclang.size_of(type), 0), max(libclang.alignment_of(type), 1)
         record = self._records[declaration.decl] = Record(name, keyword == "union", size, alignment)
         _check_layout(record)
+        # Settled before the members are read, since they may point back at this record.
+        record.sealed = self._holds_pointer(type)
         members = libclang.fields(type)
-        # Known before the members are read, since they may point back at this record.
-        record.sealed = any(self._holds_pointer(libclang.type_of(member)) for member in members)
         record.fields = tuple(self._field(member, number) for number, member in enumerate(members))
         if record.sealed and record.union:
             raise UnsupportedType("a union cannot hold a pointer in WebCL C; use a struct")
         return record
 
-    def _holds_pointer(self, type: ClangType) -> bool:
+    def _holds_pointer(self, type: ClangType, depth: int = 0) -> bool:
+        _check_depth(depth)
         type = libclang.canonical(type)
         while type.kind in (_ARRAY, _OPEN_ARRAY):
             type = libclang.array_element_type(type)
         if type.kind != _RECORD:
             return bool(type.kind == _POINTER)
-        return ctype.is_sealed(self.read(type).type)
+        key = libclang.declaration_of(type).decl
+        if key not in self._sealed:
+            members = map(libclang.type_of, libclang.fields(type))
+            self._sealed[key] = any(self._holds_pointer(member, depth + 1) for member in members)
+        return self._sealed[key]
 
     def _field(self, member: Cursor, number: int) -> Field:
         type, _, volatile = self.read(libclang.type_of(member))
@@ -143,15 +163,14 @@ def check_storable(type: Type) -> None:
         raise UnsupportedType(f"a value of type {type.name} cannot be stored or chosen; name it directly")
 
 
-def _check_layout(type: Array | Record) -> None:
-    element: Type = type
-    for _ in range(limits.MAX_TYPE_DEPTH):
-        if not isinstance(element, Array):
-            break
-        element = element.element
-        check_storable(element)
-    else:
+def _check_depth(depth: int) -> None:
+    if depth > limits.MAX_TYPE_DEPTH:
         raise UnsupportedType(f"this type is nested more than {limits.MAX_TYPE_DEPTH} deep")
+
+
+def _check_layout(type: Array | Record) -> None:
+    if isinstance(type, Array):
+        check_storable(type.element)
     if type.size > limits.MAX_TYPE_BYTES:
         raise UnsupportedType(f"this type takes {type.size} bytes; the limit is {limits.MAX_TYPE_BYTES}")
     if type.alignment > limits.MAX_ALIGNMENT:

@@ -275,6 +275,10 @@ class ExpressionWriter:
             return self._through_window(node, window)
         steps: list[str] = []
         texts = self._operands(node.arguments, steps, reused=node.site is not None)
+        if node.name.startswith("convert_") and "_sat" in node.name:
+            source = node.arguments[0].type
+            if isinstance(source, Scalar | Vector) and (lane := ctype.lane(source)) and lane.kind == "float":
+                texts = [f"{self._support.without_nan(source)}({texts[0]})"]
         call = f"{node.name}({', '.join(texts)})"
         if node.site is None:
             return _sequence(steps, call)

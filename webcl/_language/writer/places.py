@@ -43,8 +43,9 @@ class Access:
 
     def guard(self, site: int | None, before: str, after: str, provable: bool = True) -> str:
         """The condition with some text round it, or nothing once the site is proved."""
-        fault = f"wcl_fault(wcl_report, {(site or 0) + 1}, {self.index})"
-        forms = (self.condition, f"({self.condition} || {fault})")
+        fault = f"wcl_fault({(site or 0) + 1}, {self.index})"
+        likely = f"wcl_likely({self.condition})"
+        forms = (likely, f"({likely} || {fault})")
         checked, reporting = (f"{before}{form}{after}" for form in forms)
         return choice(site if provable else None, checked, "", reporting)
 

@@ -32,6 +32,14 @@ _CLEAR_LOCAL = """{inline} void wcl_clear_{word}(local {word} *start, ulong size
   for (uint i = words * sizeof({word}) + item; i < size; i += items) ((local uchar *)start)[i] = 0;
 }}"""
 
+# PoCL crashes unless each use of a declared sampler stays a constant, and its optimizer merges the uses in
+# two branches into one. It cannot move them past the empty assembly.
+_USE_SAMPLER = """#ifdef POCL_DEVICE_ADDRESS_BITS
+#define wcl_use_sampler(name) ({ sampler_t wcl_used = name; __asm__ volatile(""); wcl_used; })
+#else
+#define wcl_use_sampler(name) name
+#endif"""
+
 _HELPERS = {
     "wcl_fits": f"""{_INLINE} int wcl_fits(ulong offset, ulong width, ulong size) {{
   return offset < (size >= width ? size - width + 1 : 0);
@@ -47,18 +55,27 @@ _HELPERS = {
 }}""",
 }
 
-FAULT = f"""static int wcl_fault(global uint *report, uint tag, long index) {{
+# Without the hint, a CPU's compiler lays a loop out as if its checks failed half the time.
+LIKELY = """#ifdef __clang__
+#define wcl_likely(condition) __builtin_expect(condition, 1)
+#else
+#define wcl_likely(condition) (condition)
+#endif"""
+
+# The caller supplies the ids because PoCL inlines whatever asks for them, and then takes minutes to build.
+FAULT = f"""#define wcl_fault(tag, index) \\
+  (wcl_record(wcl_report, tag, index, get_global_id(0), get_global_id(1), get_global_id(2)), 0)
+__attribute__((noinline)) void wcl_record(global uint *report, uint tag, long index, uint x, uint y, uint z) {{
   for (uint probe = 0; probe < {REPORT_SLOTS}; probe++) {{
     volatile global uint *slot = report + (tag + probe) % {REPORT_SLOTS} * {REPORT_SLOT_WORDS};
     uint owner = slot[0];
     if (owner == 0 && (owner = atomic_cmpxchg(slot, 0u, tag)) == 0) {{
-      slot[1] = get_global_id(0); slot[2] = get_global_id(1); slot[3] = get_global_id(2);
+      slot[1] = x; slot[2] = y; slot[3] = z;
       *(volatile global long *)(slot + 4) = index;
       break;
     }}
     if (owner == tag) break;
   }}
-  return 0;
 }}
 """
 
@@ -192,6 +209,14 @@ class Support:
     def sampler(self, flags: str) -> str:
         name = self.name(flags, "sampler")
         self.declarations.setdefault(name, f"constant sampler_t {name} = {flags};")
+        self.declarations.setdefault("wcl_use_sampler", _USE_SAMPLER)
+        return f"wcl_use_sampler({name})"
+
+    def without_nan(self, type: Scalar | Vector) -> str:
+        """A function that replaces NaN by zero. PoCL's saturated conversions leave NaN undefined."""
+        name, word = f"wcl_without_nan_{type.name}", type.name
+        chosen = f"select(({word})(0), x, x == x)" if isinstance(type, Vector) else f"x == x ? x : ({word})0"
+        self.declarations.setdefault(name, f"{_INLINE} {word} {name}({word} x) {{ return {chosen}; }}")
         return name
 
     def divider(self, operator: str, type: Scalar | Vector) -> str:

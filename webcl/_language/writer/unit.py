@@ -13,7 +13,7 @@ from webcl._language.target import Target
 from webcl._language.tree import Call, Function, Unit, Variable, walk
 from webcl._language.writer.frame import Frame, stored_size
 from webcl._language.writer.functions import FunctionWriter
-from webcl._language.writer.support import FAULT, Support
+from webcl._language.writer.support import FAULT, LIKELY, Support
 
 _BRACKETS = re.compile(r"[][(){}]")
 
@@ -47,6 +47,7 @@ def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     extensions = [*CORE_EXTENSIONS, *sorted(target.extensions & {FP64, FP16})]
     lines = [f"#pragma OPENCL EXTENSION {name} : enable" for name in extensions]
     lines += ["#pragma OPENCL FP_CONTRACT OFF"] * strict_rounding
+    lines.append("#define wcl_likely(condition) (condition)" if target.gpu else LIKELY)
     lines += [*support.declarations.values(), *constants, choice(None, "", "", FAULT), *texts]
     return Program(kernels, "", unit, "\n".join(lines), target.little_endian)
 
