@@ -7,6 +7,8 @@ who has one of its images, so until then nothing can be one.
 import inspect
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +16,7 @@ import numpy as np
 from webcl._core import values
 from webcl._core.array_buffer import to_count
 from webcl._core.errors import WebCLException, show
-from webcl._core.host_memory import Bytes, as_array, byte_range
+from webcl._core.host_memory import Bytes, as_array, byte_range, host_array
 from webcl._core.regions import Box
 from webcl._core.typed_arrays import Uint8ClampedArray
 from webcl._core.values import Number
@@ -113,18 +115,25 @@ def size_of(call: str, source: Any) -> tuple[int, int]:
 def pixels_of(call: str, picture: Picture) -> Bytes:
     """The picture's RGBA bytes, in one dimension: those of `data` in place, or a copy of a Pillow image's."""
     width, height = size_of(call, picture)
-    try:
+    with _loading(call, picture):
         pixels = _decoded(picture) if is_pillow(picture) else _bytes_of(picture.data)
-    except (OSError, SyntaxError, TypeError, ValueError) as error:  # Pillow has all four for broken files.
-        raise WebCLException(
-            "INVALID_HOST_PTR", f"{call}: {show(picture)} cannot be loaded: {error}"
-        ) from error
     if pixels.size != width * height * PIXEL:
         raise WebCLException(
             "INVALID_HOST_PTR",
             f"{call}: {width} x {height} pixels take {width * height * PIXEL} bytes, but data has {pixels.size}",
         )
     return pixels
+
+
+@contextmanager
+def _loading(call: str, picture: Picture) -> Iterator[None]:
+    """Pillow reads a file on first use, and has several errors for one that is broken or closed."""
+    try:
+        yield
+    except (OSError, EOFError, SyntaxError, TypeError, ValueError) as error:
+        raise WebCLException(
+            "INVALID_HOST_PTR", f"{call}: {show(picture)} cannot be loaded: {error}"
+        ) from error
 
 
 def _decoded(image: Any) -> Bytes:
@@ -152,7 +161,7 @@ def _from_deep_grey(image: Any) -> Bytes:
 def landing_for(call: str, canvas: Picture) -> Bytes:
     """Memory for the device to read into: `data` itself, or for a Pillow image an array to `paint` from."""
     if not is_pillow(canvas):
-        return pixels_of(call, canvas)
+        return host_array(call, pixels_of(call, canvas), writing=True, error="INVALID_HOST_PTR")
     width, height = size_of(call, canvas)
     if canvas.mode not in _CANVAS_MODES:
         raise WebCLException(
@@ -160,12 +169,8 @@ def landing_for(call: str, canvas: Picture) -> Bytes:
             f"{call}: a canvas's mode must be one of {', '.join(_CANVAS_MODES)}, got {canvas.mode}; "
             'read into canvas.convert("RGBA")',
         )
-    try:
+    with _loading(call, canvas):
         canvas.load()
-    except (OSError, SyntaxError, ValueError) as error:
-        raise WebCLException(
-            "INVALID_HOST_PTR", f"{call}: {show(canvas)} cannot be loaded: {error}"
-        ) from error
     return np.empty(width * height * PIXEL, np.uint8)
 
 
