@@ -173,11 +173,14 @@ class Context(Resource[driver.Context]):
             self._formats[flags] = list(dict.fromkeys(filter(image_formats.is_known, formats)))
         return self._formats[flags]
 
+    def _check_caller(self, call: str) -> None:
+        waiting.refuse_in_callback(call, "create the queue beforehand")
+
     def createCommandQueue(self, device: Device | None = None, properties: Number | None = 0) -> CommandQueue:
         """A queue for `device`, or for the first device that supports the QUEUE_* bits in `properties`."""
         call = "createCommandQueue"
         self._use(call)
-        waiting.refuse_in_callback(call, "create the queue beforehand")
+        self._check_caller(call)
         candidates = self._devices if device is None else [one_of(call, device, self._devices, "context")]
         bits = 0 if properties is None else values.as_integer(properties)
         if bits is None or bits & ~QUEUE_PROPERTY_BITS:

@@ -55,7 +55,7 @@ class Root(Constants):
         With no argument it is for the best device: a GPU if there is one.
         """
         call = "createContext"
-        waiting.refuse_in_callback(call, "create the context beforehand")
+        self._check_caller(call)
         named = {"platform": platform, "device": device, "devices": devices, "deviceType": deviceType}
         chosen = self._choose_devices(call, args, {k: v for k, v in named.items() if v is not None})
         if any(other._platform is not chosen[0]._platform for other in chosen):
@@ -71,6 +71,9 @@ class Root(Constants):
         context = self._context_type(chosen)
         self._contexts.add(context)
         return context
+
+    def _check_caller(self, call: str) -> None:
+        waiting.refuse_in_callback(call, "create the context beforehand")
 
     def _choose_devices(self, call: str, args: tuple[Any, ...], named: dict[str, Any]) -> list[Device]:
         given = dict(zip(_overload(args, named), args, strict=False))

@@ -16,7 +16,7 @@ from webcl._core.queue import CommandQueue
 from webcl._core.sampler import Sampler
 from webcl._extensions.gl_sharing import GLCommandQueue, GLContext, GLMemoryObject, GLRoot
 from webcl._extensions.html_video import VideoCommandQueue, VideoContext, VideoImage
-from webcl._extensions.native import NativeDevice, NativeEvent, NativePlatform, NativeSampler
+from webcl._extensions.native import NativeDevice, NativeEvent, NativePlatform, NativeRoot, NativeSampler
 from webcl._extensions.native_context import NativeContext
 from webcl._extensions.native_memory import NativeBuffer, NativeImage, NativeMemoryObject
 from webcl._extensions.native_programs import NativeKernel, NativeProgram
@@ -98,7 +98,7 @@ class WebCLPlatform(UnmaskedPlatform, NativePlatform):
     _device_type: ClassVar[type[Device]] = WebCLDevice
 
 
-class WebCLRoot(GLRoot):
+class WebCLRoot(GLRoot, NativeRoot):
     """The class of the `WebCL` object."""
 
     _platform_type: ClassVar[type[Platform]] = WebCLPlatform

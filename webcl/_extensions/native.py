@@ -14,6 +14,7 @@ from webcl._core.device import Device
 from webcl._core.errors import WebCLException, show
 from webcl._core.event import Event
 from webcl._core.platform import Platform
+from webcl._core.root import Root
 from webcl._core.sampler import Sampler
 from webcl._core.values import List, Number
 
@@ -49,6 +50,13 @@ def _raw_answer(holder: Platform | Device, name: object) -> Any:
             "INVALID_VALUE", f"getNativeInfo: the driver has no text or number for name {show(name)}"
         )
     return List(answer) if isinstance(answer, list) else answer
+
+
+class NativeRoot(Root):
+    def _check_caller(self, call: str) -> None:
+        """Where every context will be native, a callback may create one, as promise-driven programs do."""
+        if self._platforms is None or not all(NAME in device._enabled for device in self._devices()):
+            super()._check_caller(call)
 
 
 class NativePlatform(Platform):

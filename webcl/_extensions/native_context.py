@@ -35,6 +35,10 @@ class NativeContext(Context):
         self._native = all(NAME in device._enabled for device in devices)
         super().__init__(devices)
 
+    def _check_caller(self, call: str) -> None:
+        if not self._native:
+            super()._check_caller(call)
+
     def getNativeObject(self) -> driver.Context:
         """WEBCL_native: the `pyopencl.Context`."""
         require_native("getNativeObject", self)
