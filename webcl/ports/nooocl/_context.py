@@ -1,0 +1,82 @@
+"""CLContext."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from webcl import constants as cl
+from webcl.ports._shared import Array
+from webcl.ports.nooocl import _promise
+from webcl.ports.nooocl._base import (
+    CLError,
+    ImageFormat,
+    Info,
+    Library,
+    Resource,
+    format_of,
+    handles_of,
+    library_of,
+    root,
+    translated,
+)
+from webcl.ports.nooocl._devices import CLDevice, CLPlatform, wrap_devices
+
+if TYPE_CHECKING:
+    from webcl.ports.nooocl._programs import CLProgram
+
+
+class CLContext(Resource):
+    """A context for a device, a list of devices, or a platform's devices of a type."""
+
+    numDevices = Info(cl.CONTEXT_NUM_DEVICES)
+
+    @translated()
+    def __init__(
+        self,
+        devices: CLDevice | Sequence[CLDevice] | CLPlatform,
+        deviceType: int | None = None,
+        properties: Sequence[int] | None = None,
+    ) -> None:
+        if properties and any(properties):
+            raise CLError(cl.INVALID_PROPERTY, f"CLContext: no property is supported, got {properties!r}")
+        self.contextProperties = Array[Any]()
+        if isinstance(devices, CLPlatform):
+            self.contextProperties += [cl.CONTEXT_PLATFORM, devices.handle, 0]
+            devices = devices.getDevices(deviceType or cl.DEVICE_TYPE_ALL)
+        listed = devices if isinstance(devices, list | tuple) else [devices]
+        if not listed:
+            raise CLError(
+                cl.DEVICE_NOT_FOUND, "CLContext: there is no such device; see platform.allDevices()"
+            )
+        library = library_of(listed[0], CLDevice, cl.INVALID_DEVICE)
+        super().__init__(library, root().createContext(handles_of(listed)))
+        _promise.use_context(self.handle)
+
+    @property
+    @translated()
+    def devices(self) -> Array[CLDevice]:
+        return wrap_devices(self.cl, self.handle.getInfo(cl.CONTEXT_DEVICES))
+
+    def createProgram(self, source: Any, devices: Any = None) -> "CLProgram":
+        """A program from source text, or from one binary or a list of them, with their devices."""
+        from webcl.ports.nooocl._programs import CLProgram
+
+        return CLProgram(self, source, devices)
+
+    @translated()
+    def getSupportedImageFormats(
+        self, flags: int = cl.MEM_READ_WRITE, type: int = cl.MEM_OBJECT_IMAGE2D
+    ) -> Array[ImageFormat]:
+        """The formats for CL_MEM_OBJECT_IMAGE2D or CL_MEM_OBJECT_IMAGE3D."""
+        if type not in (cl.MEM_OBJECT_IMAGE2D, cl.MEM_OBJECT_IMAGE3D):
+            raise CLError(cl.INVALID_VALUE, f"type must be CL_MEM_OBJECT_IMAGE2D or IMAGE3D, got {type!r}")
+        flat = type == cl.MEM_OBJECT_IMAGE2D
+        ask = self.handle.getSupportedImageFormats if flat else self.handle.getSupportedImage3DFormats
+        return Array(map(format_of, ask(access_of(flags) or cl.MEM_READ_WRITE)))
+
+
+def access_of(flags: int) -> int:
+    return flags & (cl.MEM_READ_WRITE | cl.MEM_WRITE_ONLY | cl.MEM_READ_ONLY)
+
+
+def library_for(context: object) -> Library:
+    return library_of(context, CLContext, cl.INVALID_CONTEXT)

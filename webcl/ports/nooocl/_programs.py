@@ -1,0 +1,188 @@
+"""CLProgram and CLKernel."""
+
+import numbers
+import struct
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from webcl import constants as cl
+from webcl.ports._shared import Array
+from webcl.ports.nooocl import ref
+from webcl.ports.nooocl._base import CLError, Info, Resource, handle_of, handles_of, library_of, translated
+from webcl.ports.nooocl._context import CLContext, library_for
+from webcl.ports.nooocl._devices import CLDevice, wrap_devices
+from webcl.ports.nooocl._events import CLEvent, Promising
+from webcl.ports.nooocl._promise import Promise
+from webcl.strict import Uint8Array, Uint32Array
+
+if TYPE_CHECKING:
+    from webcl.ports.nooocl._queue import CLCommandQueue
+
+
+class CLProgram(Promising):
+    """OpenCL C source text, or one binary or a list of them for `devices`, by default the context's."""
+
+    numDevices = Info(cl.PROGRAM_NUM_DEVICES)
+    sourceCode = Info(cl.PROGRAM_SOURCE)
+
+    @translated()
+    def __init__(self, context: CLContext, source: Any, devices: Any = None) -> None:
+        library_for(context)
+        if isinstance(source, str):
+            handle = context.handle.createProgram(source)
+        else:
+            targets = handles_of(context.devices if devices is None else devices)
+            handle = context.handle.createProgramWithBinaries(targets, handles_of(source))
+        super().__init__(context, handle)
+
+    @property
+    @translated()
+    def devices(self) -> Array[CLDevice]:
+        return wrap_devices(self.cl, self.handle.getInfo(cl.PROGRAM_DEVICES))
+
+    @translated()
+    def build(self, options: str | None = None, devices: Any = None) -> Promise:
+        """Builds in the background. The promise is fulfilled even if that fails: ask `getBuildStatus`."""
+        promise = Promise()
+
+        def ended() -> None:
+            self._settled(promise)
+            promise._resolve()
+
+        self._pending.add(promise)
+        try:
+            self.handle.build(None if devices is None else handles_of(devices), options, ended)
+        except BaseException:
+            self._settled(promise)
+            raise
+        return promise
+
+    @translated()
+    def _build_info(self, device: CLDevice, name: int) -> Any:
+        return self.handle.getBuildInfo(handle_of(device), name)
+
+    def getBuildStatus(self, device: CLDevice) -> Any:
+        """CL_BUILD_SUCCESS, or a negative status."""
+        return self._build_info(device, cl.PROGRAM_BUILD_STATUS)
+
+    def getBuildOptions(self, device: CLDevice) -> Any:
+        return self._build_info(device, cl.PROGRAM_BUILD_OPTIONS)
+
+    def getBuildLog(self, device: CLDevice) -> Any:
+        return self._build_info(device, cl.PROGRAM_BUILD_LOG)
+
+    def getBuildLogs(self) -> str:
+        """The logs of all devices, as one text."""
+        return "\n".join(self.getBuildLog(device) for device in self.devices)
+
+    @translated()
+    def getBinaries(self) -> Array[Uint8Array]:
+        """A binary for each of `devices`, empty for one that this program is not built for."""
+        return Array(Uint8Array(binary) for binary in self.handle.getInfo(cl.PROGRAM_BINARIES))
+
+    def createKernel(self, name: str) -> "CLKernel":
+        return CLKernel(self, name)
+
+    @translated()
+    def createAllKernels(self) -> "Array[CLKernel]":
+        return Array(CLKernel(self, handle) for handle in self.handle.createKernelsInProgram())
+
+
+class CLKernel(Resource):
+    """The kernel function called `name` in a built program, with its arguments."""
+
+    name = Info(cl.KERNEL_FUNCTION_NAME)
+    numArgs = Info(cl.KERNEL_NUM_ARGS)
+
+    @translated()
+    def __init__(self, program: CLProgram, name: Any) -> None:
+        library = library_of(program, CLProgram, cl.INVALID_PROGRAM)
+        super().__init__(library, name if hasattr(name, "setArg") else program.handle.createKernel(name))
+        self.program = program
+        self.context = program.context
+
+    @translated()
+    def _group_info(self, device: CLDevice | None, name: int) -> Any:
+        return self.handle.getWorkGroupInfo(handle_of(device), name)
+
+    def getWorkgroupSize(self, device: CLDevice | None = None) -> Any:
+        return self._group_info(device, cl.KERNEL_WORK_GROUP_SIZE)
+
+    def getCompileWorkGroupSize(self, device: CLDevice | None = None) -> Any:
+        return self._group_info(device, cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
+
+    def getLocalMemSize(self, device: CLDevice | None = None) -> Any:
+        return self._group_info(device, cl.KERNEL_LOCAL_MEM_SIZE)
+
+    def getPrivateMemSize(self, device: CLDevice | None = None) -> Any:
+        return self._group_info(device, cl.KERNEL_PRIVATE_MEM_SIZE)
+
+    def getPreferredWorkGroupSizeMultiple(self, device: CLDevice | None = None) -> Any:
+        return self._group_info(device, cl.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+
+    @translated()
+    def setArg(self, index: int, value: Any, type: Any = None) -> None:
+        """Sets an argument to a memory object, a sampler, None, `55, "uint"` or `{"uint": 55}`.
+
+        A bare number is the size in bytes of a `local` argument. A vector is a list with its elements' type,
+        and a struct is its bytes.
+        """
+        if type is None and isinstance(value, Mapping) and len(value) == 1:
+            [(type, value)] = value.items()
+        if type is not None:
+            value = _typed(value, type, self.handle.getArgInfo(index))
+        elif isinstance(value, numbers.Real):
+            value = _local_size(value, self.handle.getArgInfo(index))
+        self.handle.setArg(index, handle_of(value))
+
+    def setArgs(self, *args: Any) -> None:
+        """Sets the arguments in order. They may also come as one list."""
+        for index, value in enumerate(
+            args[0] if len(args) == 1 and isinstance(args[0], list | tuple) else args
+        ):
+            self.setArg(index, value)
+
+    def bind(
+        self, queue: "CLCommandQueue", globalRange: Any, localRange: Any = None, offset: Any = None
+    ) -> Callable[..., CLEvent | None]:
+        """A function that sets the arguments it is given, and enqueues this kernel over the ranges."""
+
+        def call(*args: Any) -> CLEvent | None:
+            self.setArgs(*args)
+            return queue.enqueueNDRangeKernel(self, globalRange, localRange, offset)
+
+        return call
+
+
+def _local_size(size: Any, parameter: Any) -> Uint32Array:
+    if parameter.addressQualifier != "local":
+        raise CLError(
+            cl.INVALID_ARG_VALUE,
+            f"setArg: a bare number is a size of local memory, but `{parameter.name}` is not local; "
+            f"pass {{{parameter.typeName!r}: {size}}}",
+        )
+    if not 0 < size < 2**32:
+        raise CLError(cl.INVALID_ARG_SIZE, f"setArg: a size of local memory must be positive, got {size}")
+    return Uint32Array([size])
+
+
+def _typed(value: Any, kind: Any, parameter: Any) -> Any:
+    """The argument for `value` as a C type. Signedness is free, as in C, but a float never stands for an integer."""
+    scalar: Any = vars(ref.types).get(kind) if isinstance(kind, str) else kind
+    if scalar not in vars(ref.types).values():
+        raise CLError(
+            cl.INVALID_ARG_VALUE, f"setArg: type must be one of {', '.join(vars(ref.types))}, got {kind!r}"
+        )
+    elements = value if isinstance(value, list | tuple) else [value]
+    data = bytearray(scalar.size * len(elements))
+    try:
+        for position, element in enumerate(elements):
+            scalar.set(data, position * scalar.size, element)
+    except (struct.error, ArithmeticError, TypeError, ValueError) as error:
+        raise CLError(cl.INVALID_ARG_VALUE, f"setArg: {value!r} is no value of that type: {error}") from error
+    is_integer = parameter.typeName.rstrip("0123456789") not in ("half", "float", "double")
+    if parameter.addressQualifier == "private" and scalar._whole and is_integer:
+        return bytes(data)
+    return np.frombuffer(data, f"{'i' if scalar._whole else 'f'}{scalar.size}")
