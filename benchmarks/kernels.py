@@ -169,12 +169,14 @@ def compare_kernels(seconds: float) -> None:
 
 
 def time_front_end(files: list[Path]) -> None:
-    """Print how long it takes from source text to checked text, each file's best of three."""
+    """Print the processor time from source text to checked text, each file's best of three."""
     times = []
     for file in files:
         source = file.read_text(encoding="utf-8-sig", errors="replace")
         try:
-            times.append(min(timeit.repeat(partial(front_end, source), number=1, repeat=3)))
+            times.append(
+                min(timeit.repeat(partial(front_end, source), timer=time.process_time, number=1, repeat=3))
+            )
         except Rejected:
             print(f"{file} is not valid WebCL C on its own, and is left out")
     if times:
