@@ -64,6 +64,13 @@ CASES = {
         [21, 1],
         [1, 2, 3, 4, 5, 0, 0, 0],
     ),
+    "loop_that_runs_past_either_end": (
+        "for (int j = n - 3; j < 2 * n; j++) { o[0] += a[j]; a[j] = -1; o[1]++; }"
+        "for (int j = 6 - n; j < 2; j++) { if (j == 0) continue; o[2] += ++a[j]; }"
+        "for (int j = 0; j < n; j++) { j += far; o[3] += a[j]; }",
+        [21, 11, 5, 0],
+        [1, 3, 3, 4, 5, -1, -1, -1],
+    ),
     "reassigned_argument": ("a += n - 1; o[0] = a[0]; o[1] = a[1]; o[2] = a[-7]; a[1] = 9;", [8, 0, 1], SAME),
     "one_buffer_cannot_reach_another": ("o[0] = 3; o[1] = a[o - a]; a[o - a] = 9;", [3, 0], SAME),
     "chosen_pointer": ("o[0] = (n ? a : o)[n]; o[1] = (n ? a + 1 : o)[6]; (n ? a : o)[n] = 9;", [0, 8], SAME),
@@ -113,7 +120,8 @@ CASES = {
     ),
     "private_arrays": (
         "int t[3] = {1, 2, 3}, m[2][2] = {{4, 5}, {6, 7}}; t[far] = m[far][0] = m[0][-far] = 9;"
-        "o[0] = t[n - 5]; o[1] = m[1][n - 6]; o[2] = m[n - 9][n - 6]; o[3] = m[0][n - 5]; o[4] = peek_private(t, n - 5);",
+        "o[0] = t[n - 5]; o[1] = m[1][n - 6]; o[2] = m[n - 9][n - 6]; "
+        "o[3] = m[0][n - 5]; o[4] = peek_private(t, n - 5);",
         [0, 0, 0, 7, 0],
         SAME,
     ),
@@ -192,7 +200,8 @@ CASES = {
     ),
     "signed_overflow": (
         "int t[4] = {1, 2, 3, 4}, big = far * 127 + (far - 1);"
-        "if (big >= 0) { int i = big + 1; o[0] = i < 0; o[1] = t[i]; t[i] = 9; a[i] = 9; o[2] = mad24(big, 1, 1) < 0; }",
+        "if (big >= 0) { int i = big + 1;"
+        "o[0] = i < 0; o[1] = t[i]; t[i] = 9; a[i] = 9; o[2] = mad24(big, 1, 1) < 0; }",
         [1, 0, 1],
         SAME,
     ),
@@ -222,6 +231,8 @@ kernel void many(global int *o, constant int *c, local int *l) {
   o[i] = l[i] + l[i + 1];
 }
 kernel void tiny(global int *o, global int4 *v, global Row *r) { o[0] = v[0].x + r->id + r->v[0]; v[0] = 9; }
+"""
+SPLIT_GROUP = """
 kernel void split_group(global int *o) {
   local int t[2];
   local int beside[64];
@@ -266,12 +277,12 @@ def test_buffer_smaller_than_one_element(program):
     assert (o.tolist(), v.tolist()) == ([5], [1, 2])
 
 
-def test_barrier_that_only_some_items_reach(program):
+def test_barrier_that_only_some_items_reach():
     """PoCL takes every item into the branch, so a test that the branch implies must still be made."""
     if queue().device.platform.name != "Portable Computing Language":
         pytest.skip("needs PoCL: on other drivers such a kernel may never end")
     o = np.zeros(32, np.int32)
-    program.run("split_group", o, items=32, group=32)
+    Guarded(SPLIT_GROUP).run("split_group", o, items=32, group=32)
     assert o[2:].tolist() == [0] * 30
 
 

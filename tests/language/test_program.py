@@ -101,8 +101,8 @@ from webcl._language import Prover
 program = pickle.load(sys.stdin.buffer)
 proved = Prover(program, "copy").prove((0, 0, 0), (2, 1, 1), None, [8, 8, 0], work_dim=1)
 assert proved and program.source(proved) != program.source()
-assert not [name for name in sys.modules if name.startswith("clang") or name.endswith(("reader", "writer", "preprocessor"))
-            and name.startswith("webcl")]
+heavy = ("clang", "webcl._language.reader", "webcl._language.writer", "webcl._language.preprocessor")
+assert not [name for name in sys.modules if name.startswith(heavy)]
 print(program.source(), end="")"""
     result = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(program), capture_output=True)
     assert result.stdout.decode().splitlines() == program.source().splitlines(), result.stderr.decode()

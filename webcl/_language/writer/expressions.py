@@ -37,13 +37,14 @@ def _provable(place: Expression, site: int | None) -> int | None:
 class ExpressionWriter:
     """Writes the expressions of one function."""
 
-    def __init__(self, frame: Frame, gpu: bool) -> None:
+    def __init__(self, frame: Frame) -> None:
         self._frame = frame
         self._support = frame.support
         self._places = PlaceWriter(frame)
-        self._gpu = gpu
         self._assignments = 0
         self._previous: list[str] = []
+        # Sites whose condition the enclosing loop has already tested.
+        self.tested: set[int | None] = set()
         self._writers: dict[type, Callable[[Any], str]] = {
             tree.Constant: self._constant,
             tree.Symbol: self._symbol,
@@ -56,7 +57,9 @@ class ExpressionWriter:
             tree.Cast: self._cast,
             tree.Unary: lambda node: f"({node.operator}{self.write(node.operand)})",
             tree.Binary: self._binary,
-            tree.Logical: lambda node: f"({self.write(node.left)} {node.operator} {self.write(node.right)})",
+            tree.Logical: lambda node: (
+                f"({self.condition(node.left)} {node.operator} {self.write(node.right)})"
+            ),
             tree.Conditional: self._conditional,
             tree.Comma: self._comma,
             tree.VectorLiteral: self._vector,
@@ -70,6 +73,20 @@ class ExpressionWriter:
     def effect(self, node: Expression) -> str:
         """Write an expression whose value is not used."""
         return self._assign(node, used=False) if isinstance(node, tree.Assign) else self.write(node)
+
+    def condition(self, node: Expression) -> str:
+        """Write a value that chooses what runs next."""
+        text = self.write(node)
+        if node not in self._frame.setting.opaque:
+            return text
+        hidden = self._frame.temporary(node.type, volatile=True)
+        return f"({hidden} = {text}, {hidden})"
+
+    def buffer_test(self, place: Expression) -> str:
+        """The bounds check of a place in a kernel's argument whose subscript is a variable, else nothing."""
+        if not self._places.buffer(root_of(place)):
+            return ""
+        return self._places.access(place, [*map(self.write, self._places.operands(place))]).condition
 
     def _operands(self, nodes: list[Expression], steps: list[str], reused: bool = False) -> list[str]:
         """Write operands, and add to `steps` those that must be evaluated beforehand.
@@ -87,9 +104,7 @@ class ExpressionWriter:
     def _pinned(self, node: Expression, text: str, steps: list[str], always: bool) -> str:
         if isinstance(node, Constant) or isinstance(node.type, Opaque) or (_is_settled(node) and not always):
             return text
-        temporary = self._frame.temporary(node.type)
-        steps.append(f"{temporary} = {text}")
-        return temporary
+        return self._hold(node.type, text, steps)
 
     def _constant(self, node: Constant) -> str:
         return (
@@ -121,11 +136,11 @@ class ExpressionWriter:
         return _sequence(steps, self._read(self._places.access(node.place, texts), node.place, node.site))
 
     def _read(self, access: Access, place: Expression, site: int | None) -> str:
-        if site is None:
+        if site is None or site in self.tested:
             return self._exact(access.text, place.type)
         zero, provable = self._frame.zero(place.type), _provable(place, site)
         guard, otherwise = access.guard(site, "", " ? ", provable is not None), choice(provable, f" : {zero}")
-        if self._gpu and access.fallback and not isinstance(place.type, Record):
+        if self._frame.setting.gpu and access.fallback and not isinstance(place.type, Record):
             # A branch would stop a GPU from starting several loads at once, so always load something.
             held = self._frame.temporary(place.type)
             early, late = choice(site, f"{held} = {access.fallback}, "), choice(site, held, access.text)
@@ -146,7 +161,7 @@ class ExpressionWriter:
         if node.site is None:
             target = self.place(node.place)
             previous = self._exact(target, node.type)
-            if node.compound and (node.postfix and used):
+            if node.postfix and used:
                 previous = self._hold(node.type, previous, steps)
             self._previous.append(previous)
             stored = f"{target} = {self.write(node.value)}"
@@ -173,7 +188,7 @@ class ExpressionWriter:
         value = self._pinned(node.value, value, steps, always=False)
         access = self._places.access(node.place, texts, writing=True)
         guard = access.guard(node.site, "", " && ", _provable(node.place, node.site) is not None)
-        store = f"{guard}({access.text} = {value}, 0)"
+        store = f"{'' if node.site in self.tested else guard}({access.text} = {value}, 0)"
         return (
             _sequence([*steps, store], previous if node.postfix else value)
             if used
@@ -245,7 +260,7 @@ class ExpressionWriter:
         return f"({self._support.type(node.type)})({distance} / (long){size})"
 
     def _conditional(self, node: tree.Conditional) -> str:
-        condition = self.write(node.condition)
+        condition = self.condition(node.condition)
         if not ctype.is_integer(node.condition.type):
             condition = f"{condition} != 0"
         return f"({condition} ? {self.write(node.then)} : {self.write(node.otherwise)})"
@@ -265,9 +280,14 @@ class ExpressionWriter:
         steps: list[str] = []
         arguments = ", ".join(self._operands(node.arguments, steps))
         report = choice(None, "", "", ", wcl_report" if arguments else "wcl_report")
-        return _sequence(
-            steps, f"{self._support.name(('function', node.name), node.name)}({arguments}{report})"
+        call = f"{self._support.name(('function', node.name), node.name)}({arguments}{report})"
+        return _sequence(steps, self._with_samplers(node, call))
+
+    def _with_samplers(self, node: tree.Call | tree.Builtin, call: str) -> str:
+        declared = any(
+            isinstance(each, tree.Symbol) and each.type == ctype.SAMPLER for each in node.arguments
         )
+        return self._support.kept_apart(call, node.type) if declared else call
 
     def _builtin(self, node: tree.Builtin) -> str:
         window = next((argument for argument in node.arguments if isinstance(argument, Window)), None)
@@ -281,7 +301,7 @@ class ExpressionWriter:
                 texts = [f"{self._support.without_nan(source)}({texts[0]})"]
         call = f"{node.name}({', '.join(texts)})"
         if node.site is None:
-            return _sequence(steps, call)
+            return _sequence(steps, self._with_samplers(node, call))
         image, at = texts[:2]
         inside = (
             f"{self._support.helper('wcl_inside')}({at}, get_image_width({image}), get_image_height({image}))"

@@ -1,8 +1,10 @@
 """The declarations at the top of one written function."""
 
+from dataclasses import dataclass
+
 from webcl._language import ctype
 from webcl._language.ctype import Array, Record, Type
-from webcl._language.tree import Function, Variable
+from webcl._language.tree import Expression, Function, Variable
 from webcl._language.writer.support import Support
 
 # A written pointer takes 24 bytes, where the user's took as few as 4.
@@ -16,13 +18,27 @@ def stored_size(type: Type) -> int:
     return type.size * (_POINTER_GROWTH if ctype.is_sealed(type) else 1)
 
 
+@dataclass(frozen=True)
+class Setting:
+    """What all the functions of a program are written with.
+
+    `opaque` holds the conditions from which the driver's optimiser must learn nothing.
+    """
+
+    support: Support
+    alignment: int
+    gpu: bool
+    opaque: set[Expression]
+
+
 class Frame:
     """Temporaries and other values that the body asks for as it is written."""
 
-    def __init__(self, support: Support, function: Function, alignment: int) -> None:
-        self.support = support
+    def __init__(self, setting: Setting, function: Function) -> None:
+        self.setting = setting
+        self.support = setting.support
         self.function = function
-        self.alignment = alignment
+        self.alignment = setting.alignment
         self.declarations: list[str] = []
         self.entry: list[str] = []
         self.temporary_bytes = 0
@@ -39,10 +55,10 @@ class Frame:
         """The hidden argument of a kernel's pointer."""
         return f"{self.name(parameter)}_size"
 
-    def temporary(self, type: Type) -> str:
+    def temporary(self, type: Type, volatile: bool = False) -> str:
         """A variable for one use, which is always assigned before it is read."""
         name = self.support.fresh("t")
-        self.declarations.append(f"{self.support.type(type)} {name};")
+        self.declarations.append(f"{'volatile ' * volatile}{self.support.type(type)} {name};")
         if isinstance(type, Array | Record):
             self.temporary_bytes += stored_size(type)
         return name

@@ -5,8 +5,9 @@ from webcl._language.ctype import VOID, Array, Opaque, Pointer, Record, Scalar, 
 from webcl._language.program import choice
 from webcl._language.tree import Function, Initialize, Statement, Variable, walk
 from webcl._language.writer.expressions import ExpressionWriter
-from webcl._language.writer.frame import Frame
-from webcl._language.writer.support import Support, literal
+from webcl._language.writer.frame import Frame, Setting
+from webcl._language.writer.loops import counted_accesses
+from webcl._language.writer.support import literal
 
 _CONSTANT_NODES = (tree.Constant, tree.Symbol, tree.Cast, tree.Unary, tree.Binary, tree.VectorLiteral)
 # Local variables are aligned to this, so that they can be zeroed in large words.
@@ -30,11 +31,11 @@ def _is_table(node: Initialize) -> bool:
 class FunctionWriter:
     """Writes one function, or the constants at file scope."""
 
-    def __init__(self, support: Support, function: Function, alignment: int, gpu: bool) -> None:
-        self.frame = Frame(support, function, alignment)
-        self._support = support
+    def __init__(self, setting: Setting, function: Function) -> None:
+        self.frame = Frame(setting, function)
+        self._support = setting.support
         self._function = function
-        self._expressions = ExpressionWriter(self.frame, gpu)
+        self._expressions = ExpressionWriter(self.frame)
         self._tables: dict[Variable, Initialize] = {}
         self._lines: list[str] = []
 
@@ -149,7 +150,7 @@ class FunctionWriter:
                 case tree.Loop():
                     self._loop(node, indent)
                 case tree.Switch():
-                    add(f"{indent}switch ({write(node.value)}) {{")
+                    add(f"{indent}switch ({self._expressions.condition(node.value)}) {{")
                     self._statements(node.body, indent + "  ", node.value.type)
                     add(f"{indent}}}")
                 case tree.Label():
@@ -166,7 +167,7 @@ class FunctionWriter:
     def _if(self, node: tree.If, indent: str) -> None:
         keyword = "if"
         for condition, body in node.branches:
-            self._lines.append(f"{indent}{keyword} ({self._expressions.write(condition)}) {{")
+            self._lines.append(f"{indent}{keyword} ({self._expressions.condition(condition)}) {{")
             self._statements(body, indent + "  ")
             keyword = "} else if"
         if node.otherwise:
@@ -175,8 +176,22 @@ class FunctionWriter:
         self._lines.append(f"{indent}}}")
 
     def _loop(self, node: tree.Loop, indent: str) -> None:
-        condition = self._expressions.write(node.condition) if node.condition else ""
+        condition = self._expressions.condition(node.condition) if node.condition else ""
         step = self._expressions.effect(node.step) if node.step else ""
+        tests = {
+            access.site: self._expressions.buffer_test(access.place) for access in counted_accesses(node)
+        }
+        tests = {site: test for site, test in tests.items() if test}
+        if tests:
+            self._lines.append("#if 0" + "".join(choice(site, " || 1", "", "") for site in tests))
+            in_bounds = "".join(choice(site, f" & {test}") for site, test in tests.items())
+            self._expressions.tested = set(tests)
+            self._copy_of_loop(node, f"({condition} != 0){in_bounds}", step, indent)
+            self._expressions.tested = set()
+            self._lines.append("#endif")
+        self._copy_of_loop(node, condition, step, indent)
+
+    def _copy_of_loop(self, node: tree.Loop, condition: str, step: str, indent: str) -> None:
         if node.pragma:
             self._lines.append(node.pragma)
         self._lines.append(indent + (f"for (; {condition}; {step}) {{" if node.test_first else "do {"))

@@ -102,7 +102,7 @@ class PlaceWriter:
             and not (parameter.assigned or parameter.addressed)
         }
 
-    def _buffer(self, root: Name | Index) -> Variable | None:
+    def buffer(self, root: Name | Index) -> Variable | None:
         """The kernel's argument that is subscripted here, if it always points at its buffer's start."""
         if isinstance(root, Index) and isinstance(root.base, Load) and isinstance(root.base.place, Name):
             variable = root.base.place.variable
@@ -124,7 +124,7 @@ class PlaceWriter:
         if isinstance(root, Name):
             return self._in_variable(root, path, terms, end, whole.type.size)
         first = _Term(texts[1], root)
-        if buffer := self._buffer(root):
+        if buffer := self.buffer(root):
             return self._in_buffer(buffer, first, path, terms, end)
         return self._behind_pointer(texts[0], first, path, terms, end)
 

@@ -32,12 +32,12 @@ _CLEAR_LOCAL = """{inline} void wcl_clear_{word}(local {word} *start, ulong size
   for (uint i = words * sizeof({word}) + item; i < size; i += items) ((local uchar *)start)[i] = 0;
 }}"""
 
-# PoCL crashes unless each use of a declared sampler stays a constant, and its optimizer merges the uses in
-# two branches into one. It cannot move them past the empty assembly.
-_USE_SAMPLER = """#ifdef POCL_DEVICE_ADDRESS_BITS
-#define wcl_use_sampler(name) ({ sampler_t wcl_used = name; __asm__ volatile(""); wcl_used; })
+# PoCL crashes unless each use of a declared sampler stays a constant, and its optimizer merges like calls
+# at the ends of two branches into one. It cannot move them past the empty assembly.
+_APART = """#ifdef POCL_DEVICE_ADDRESS_BITS
+#define wcl_apart(type, value) ({ type wcl_kept = value; __asm__ volatile(""); wcl_kept; })
 #else
-#define wcl_use_sampler(name) name
+#define wcl_apart(type, value) (value)
 #endif"""
 
 _HELPERS = {
@@ -209,8 +209,14 @@ class Support:
     def sampler(self, flags: str) -> str:
         name = self.name(flags, "sampler")
         self.declarations.setdefault(name, f"constant sampler_t {name} = {flags};")
-        self.declarations.setdefault("wcl_use_sampler", _USE_SAMPLER)
-        return f"wcl_use_sampler({name})"
+        return name
+
+    def kept_apart(self, call: str, result: Type) -> str:
+        """A call that names a declared sampler, in a form that is never merged with another."""
+        self.declarations.setdefault("wcl_apart", _APART)
+        if result == ctype.VOID:
+            return f"({call}, (void)wcl_apart(int, 0))"
+        return f"wcl_apart({self.type(result)}, {call})"
 
     def without_nan(self, type: Scalar | Vector) -> str:
         """A function that replaces NaN by zero. PoCL's saturated conversions leave NaN undefined."""

@@ -7,11 +7,13 @@ from itertools import accumulate
 from webcl._language import limits
 from webcl._language.ctype import VOID, Array, Opaque, Pointer, Record
 from webcl._language.program import Kernel, Parameter, Program, choice
+from webcl._language.proof.divergence import untrusted_conditions
+from webcl._language.proof.outline import Outline
 from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64
 from webcl._language.reader.scope import Violation
 from webcl._language.target import Target
-from webcl._language.tree import Call, Function, Unit, Variable, walk
-from webcl._language.writer.frame import Frame, stored_size
+from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Unit, Variable, walk
+from webcl._language.writer.frame import Frame, Setting, stored_size
 from webcl._language.writer.functions import FunctionWriter
 from webcl._language.writer.support import FAULT, LIKELY, Support
 
@@ -33,12 +35,13 @@ class _Footprint:
 def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     """The program for a unit that has passed the rules, in which callees come before their callers."""
     support = Support()
-    file_scope = FunctionWriter(support, Function("", VOID, [], 1, 1), unit.alignment, target.gpu)
+    setting = Setting(support, unit.alignment, target.gpu, set() if target.gpu else _splitting(unit))
+    file_scope = FunctionWriter(setting, Function("", VOID, [], 1, 1))
     constants = [file_scope.definition(constant) for constant in unit.constants]
     texts, kernels = [], {}
     footprints: dict[str, _Footprint] = {}
     for name, function in unit.functions.items():
-        writer = FunctionWriter(support, function, unit.alignment, target.gpu)
+        writer = FunctionWriter(setting, function)
         texts.append(writer.write())
         _check_brackets(function, Program({}, "", unit, texts[-1], True).source(report=True))
         footprints[name] = _footprint(writer.frame, footprints)
@@ -50,6 +53,23 @@ def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     lines.append("#define wcl_likely(condition) (condition)" if target.gpu else LIKELY)
     lines += [*support.declarations.values(), *constants, choice(None, "", "", FAULT), *texts]
     return Program(kernels, "", unit, "\n".join(lines), target.little_endian)
+
+
+def _splitting(unit: Unit) -> set[Expression]:
+    """The conditions that can send only part of a group to a barrier.
+
+    A CPU's driver then takes the other items along, after its optimiser has dropped the checks that the
+    condition seemed to imply.
+    """
+    nodes = (node for function in unit.functions.values() for node in walk(function.body))
+    if not any(isinstance(node, Builtin) and node.name == "barrier" for node in nodes):
+        return set()
+    # One caller of every kernel, so that a function that many of them share is looked at once.
+    everything = Function("", VOID, [], 1, 1)
+    for name, function in unit.functions.items():
+        if function.kernel:
+            everything.body.append(Call(VOID, name, [Constant(each.type, 0) for each in function.parameters]))
+    return untrusted_conditions(Outline(unit, everything))
 
 
 def _check_brackets(function: Function, text: str) -> None:
