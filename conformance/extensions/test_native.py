@@ -21,6 +21,8 @@ kernel void twice(global int* a) { goto go; go: a[get_global_id(0)] *= FACTOR; }
 kernel void values(global float* out, global int* maybe, Pair p, real r, uint n, local int* room) {
     room[0] = n; out[0] = maybe ? 1 : -1; out[1] = p.a + p.b; out[2] = r; out[3] = room[0];
 }
+typedef image2d_t Picture;
+kernel void width(read_only Picture image, global int* out) { out[0] = get_image_width(image); }
 kernel void wide(global float16* a) { a[0] += 1; }
 kernel void voxel(read_only image3d_t image, global uint4* out) {
     const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
@@ -143,16 +145,22 @@ PAIR = np.array([(3, 0.5)], "i4, f4")
 def test_arguments(native, lane, program):
     """A kernel takes a null pointer, a struct, a typedef'd value, and a scalar as bytes."""
     out = native.createBuffer(cl.MEM_READ_WRITE, 16)
-    rest = (PAIR, np.float32([1.5]), np.uint32(7).tobytes(), np.uint32([4]))
+    rest = (PAIR[0], np.float32(1.5), np.uint32(7).tobytes(), np.uint32([4]))
     for pointer, sign in ((None, -1), (out, 1)):
         launch(lane, program, "values", 1, out, pointer, *rest)
         assert read(lane, out, np.float32) == [sign, 3.5, 1.5, 7]
 
 
+def test_an_image_behind_a_typedef(native, lane, program):
+    """A parameter whose image type has another name takes an image."""
+    launch(lane, program, "width", 1, native.createImage(0, BYTES), out := native.createBuffer(0, 4))
+    assert read(lane, out) == [4]
+
+
 def test_wrong_arguments_are_still_refused(native, program):
     """Arguments on which drivers crash are refused."""
     kernel = program.createKernel("values")
-    for index, value in ((0, bytes(range(8))), (2, b""), (4, b"\0"), (4, None), (5, None)):
+    for index, value in ((0, bytes(range(8))), (2, b""), (2, None), (4, b"\0"), (4, None), (5, None)):
         with pytest.raises(cl.WebCLException, match="INVALID_ARG"):
             kernel.setArg(index, value)
     with pytest.raises(cl.WebCLException, match="INVALID_ARG_VALUE"):

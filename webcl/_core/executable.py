@@ -76,6 +76,13 @@ class Executable(Protocol):
         """One to ask the driver about."""
 
 
+def _parameter(name: str, kind: str, address: str, access: str) -> Parameter:
+    """Drivers resolve no typedefs, but only an image is global, has an access qualifier, and is no pointer."""
+    if kind.startswith("image") or (address == "global" and access != "none" and "*" not in kind):
+        return Parameter(name, kind if kind.startswith("image") else "image", "private", access)
+    return Parameter(name, kind.rstrip("* "), address, access)
+
+
 class PlainExecutable:
     """OpenCL C, or a binary, handed to the driver unchecked. Raises `driver.BuildFailure`."""
 
@@ -86,10 +93,7 @@ class PlainExecutable:
         self.signatures = {name: self._signature(name) for name in driver.kernel_names(program)}
 
     def _parameters(self, name: str) -> tuple[Parameter, ...]:
-        return tuple(
-            Parameter(label, kind.rstrip("* "), "private" if kind.startswith("image") else address, access)
-            for label, kind, address, access in driver.kernel_parameters(self._variant.shared_kernel(name))
-        )
+        return tuple(_parameter(*row) for row in driver.kernel_parameters(self._variant.shared_kernel(name)))
 
     def _signature(self, name: str) -> Signature:
         kernel, parameters = self._variant.shared_kernel(name), self._parameters(name)

@@ -3,6 +3,8 @@
 import struct
 from typing import Any, cast
 
+import numpy as np
+
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._core import values
@@ -14,10 +16,11 @@ from webcl._core.kernel import Kernel, require_link_tools
 from webcl._core.memory import Buffer, Image
 from webcl._core.program import Build, Program
 from webcl._core.resource import Argument
+from webcl._core.sampler import Sampler
 from webcl._core.values import List, Number
 from webcl._driver import native as native_driver
 from webcl._extensions.native import is_native, require_native
-from webcl._extensions.native_binaries import Binary, BinaryExecutable, binary_of
+from webcl._extensions.native_binaries import UNKNOWN, Binary, BinaryExecutable, binary_of
 
 _NULL = struct.pack("P", 0)
 
@@ -110,11 +113,11 @@ class _PointerSlot(ObjectSlot):
 
 
 class _ImageSlot(ObjectSlot):
-    """An image with the parameter's number of dimensions."""
+    """An image with the parameter's number of dimensions, unless a typedef hides that."""
 
     def pack(self, value: Any) -> Packed:
         packed = super().pack(value)
-        if self.parameter.type_name != f"image{len(value._shape)}d_t":
+        if self.parameter.type_name not in ("image", f"image{len(value._shape)}d_t"):
             self.refuse(value, f"an image of that kind, not one of size {value._shape}")
         return packed
 
@@ -132,9 +135,12 @@ class _OpenSlot(Slot):
     bind = staticmethod(driver.set_object)
 
     def pack(self, value: Any) -> Packed:
-        if isinstance(value, Argument):
+        unknown = self.parameter.type_name == UNKNOWN
+        if isinstance(value, Argument if unknown else Sampler):
             return value._use("setArg"), None, value
-        data = _NULL if value is None else super().pack(value)[0]
+        if value is None and unknown:
+            return _NULL, None, None
+        data = super().pack(np.asarray(value) if isinstance(value, np.generic) else value)[0]
         if not data:
             self.refuse(value, "the bytes of its value", "INVALID_ARG_SIZE")
         return data, None, None
