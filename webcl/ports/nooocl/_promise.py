@@ -37,6 +37,7 @@ def use_context(context: Any) -> None:
         event = context.createUserEvent()
         event.setStatus(webcl.COMPLETE)
         _doorway.append(event)
+        atexit.register(_report_all)  # Later than WebCL's handler, so it runs while callbacks still do.
 
 
 def _post(job: Callable[[], object]) -> None:
@@ -195,9 +196,8 @@ class Promise:
         self._report()
 
 
-@atexit.register
 def _report_all() -> None:
-    """WebCL may run the last handlers before or after this. Later rejections are reported as they come."""
+    """At exit, before the last handlers run. Their rejections are reported as they come."""
     with _lock:
         _exiting.set()
         for promise in list(_unhandled.values()):
