@@ -104,3 +104,20 @@ def test_a_number_that_changes_between_launches_keeps_them_in_bounds(rig):
         kernel.setArg(1, index)
         rig.run(kernel)
     assert rig.read(whole)[1:] == [2] + [0] * (2 * step - 2)
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_a_typedef_takes_a_number_of_its_type(rig, native):
+    root = rig.new_root()
+    assert not native or root.enableExtension("WEBCL_native")
+    context, data = root.createContext(), Float32Array(1)
+    program = context.createProgram(
+        "typedef float real; kernel void f(global real* out, real x) { *out = x; }"
+    )
+    program.build()
+    out, queue = context.createBuffer(webcl.MEM_READ_WRITE, 4), context.createCommandQueue()
+    kernel = rig.kernel("f", out, program)
+    kernel.setArg(1, 2, node.FLOAT)
+    queue.enqueueTask(kernel)
+    queue.enqueueReadBuffer(out, True, 0, 4, data)
+    assert data[0] == 2

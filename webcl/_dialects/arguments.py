@@ -33,7 +33,9 @@ def _suits(slot: Slot, stated: Stated) -> bool:
         return (integers or stated.base == slot.base) and stated.width in (None, slot.width)
     if isinstance(slot, ObjectSlot):
         return stated == Stated("sampler" if slot.kind is Sampler else "mem")
-    return isinstance(slot, LocalSlot) and stated == Stated("local_memory_size")
+    if isinstance(slot, LocalSlot):
+        return stated == Stated("local_memory_size")
+    return True  # Under WEBCL_native, only the driver may know what a typedef stands for.
 
 
 def _is_integer(base: str) -> bool:
@@ -50,7 +52,12 @@ def pack_plain(slot: Slot, value: Any, stated: Stated | None) -> Packed:
     if isinstance(slot, LocalSlot) and (size := values.as_integer(value)) is not None:
         return slot.pack_size(size)
     if not isinstance(slot, ValueSlot):
-        return slot.pack(value)
+        if stated is None or stated.base not in SCALARS:
+            return slot.pack(value)
+        as_stated = ValueSlot(
+            slot.kernel_name, slot.index, slot.parameter, stated.base, stated.width or 1, False
+        )
+        return slot.pack(pack_plain(as_stated, value, stated)[0])
     numbers = value if isinstance(value, list | tuple) else [value]
     if slot.dtype.kind == "f":
         return slot.pack_bytes(to_floats([_as_float(n) for n in numbers], slot.dtype).tobytes(), value)

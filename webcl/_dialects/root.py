@@ -37,11 +37,14 @@ class WebCLRoot(standard.WebCLRoot, OlderConstants):
         start with `gl`. The drafts' form is one dict with any of `platform`, `devices`, `deviceType` and
         `shareGroup`, and Nokia's is `([CONTEXT_PLATFORM, platform], devices)`.
         """
-        properties = shapes.members(args[0]) if args else None
-        if properties is not None:
+        if shapes.has_error_callback(args):
+            args = args[:1]
+        if args and (properties := shapes.members(args[0])) is not None:
+            if any(extra is not None for extra in args[1:]):
+                raise TypeError(
+                    f"createContext: only userData and a callback may follow a dict, got {show(args[1:])}"
+                )
             args = self._from_properties(properties)
-        elif shapes.has_error_callback(args):
-            return self.createContext(args[0], **named)
         elif shapes.is_property_list(args):
             args = self._from_properties({"platform": _platform_in(args[0]), "devices": args[1]})
         elif not named and shapes.lacks_platform(args):

@@ -178,6 +178,8 @@ def one_gl_object(rig):
 def context_callback(rig):
     for first in (rig.device, {"devices": rig.device}):
         assert rig.devices_of(rig.root.createContext(first, "data", Calls())) == [rig.device]
+    with pytest.raises(TypeError, match="follow a dict"):
+        rig.root.createContext({}, [rig.device])
 
 
 @form("context-from-type")
