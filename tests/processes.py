@@ -17,7 +17,8 @@ def command_for(*parts):
 
 
 def run(command, *, cwd=ROOT, **variables):
-    environment = {**os.environ, **variables}
+    """Runs `command` with some environment `variables` changed, or removed if None."""
+    environment = {name: value for name, value in {**os.environ, **variables}.items() if value is not None}
     return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=TIMEOUT)
 
 

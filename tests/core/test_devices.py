@@ -29,7 +29,7 @@ def test_info_runs_a_kernel_on_every_device():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="hiding the drivers needs Linux's ICD loader")
 def test_with_no_driver_we_say_what_to_install(tmp_path):
-    hidden = {"OCL_ICD_VENDORS": str(tmp_path / "none.so")}
+    hidden = {"OCL_ICD_VENDORS": str(tmp_path / "none.so"), "OCL_ICD_FILENAMES": None}
     result = run([*WEBCL, "info", "--json"], **hidden)
     assert (result.returncode, json.loads(result.stdout)) == (1, {"devices": []})
     assert "apt-get install pocl-opencl-icd" in result.stderr

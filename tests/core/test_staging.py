@@ -24,10 +24,10 @@ def context_where(**facts):
 @pytest.fixture
 def pieces(monkeypatch):
     """The size of each piece that is staged, with the limits made small."""
-    sizes, move = [], staging._copy
-    for name, value in (("THRESHOLD", 1000), ("SLAB_BYTES", 4096), ("SHARE_BYTES", 900), ("THREADS", 4)):
+    sizes, move = [], staging.Stager._move_piece
+    for name, value in (("THRESHOLD", 1000), ("STATION_BYTES", 4096), ("SHARE_BYTES", 500), ("THREADS", 4)):
         monkeypatch.setattr(staging, name, value)
-    monkeypatch.setattr(staging, "_copy", lambda *a: sizes.append(a[1].size) or move(*a))
+    monkeypatch.setattr(staging.Stager, "_move_piece", lambda *a: sizes.append(a[1].size) or move(*a))
     return sizes
 
 
@@ -84,7 +84,7 @@ def test_wait_lists_events_and_times(context, properties):
     assert times == sorted(times) and times[-2] < times[-1]
 
 
-def test_a_failing_piece_fails_the_transfer_and_no_later_one(context, monkeypatch):
+def test_a_failing_piece_fails_the_transfer_and_loses_no_station(context, monkeypatch):
     queue, buffer = context.createCommandQueue(), context.createBuffer(webcl.MEM_READ_WRITE, SIZE, DATA)
     result, read = np.zeros(SIZE, np.uint8), driver.read_buffer
     with monkeypatch.context() as patch:

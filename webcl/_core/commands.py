@@ -119,9 +119,10 @@ class Command:
 class Lane:
     """The commands of one queue. It outlives its WebCLCommandQueue until they have all ended."""
 
-    def __init__(self, native: driver.Queue, in_order: bool) -> None:
+    def __init__(self, native: driver.Queue, properties: int) -> None:
         self.native = native
-        self.in_order = in_order
+        self.in_order = not properties & cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+        self._timed = bool(properties & cl.QUEUE_PROFILING_ENABLE)
         #: Nothing is held, so a command with no wait list may go straight to the driver, without the lock.
         self.direct = True
         #: Work of unknown length may be running, so a wait has to stay open to Ctrl-C. Only a hint.
@@ -142,9 +143,20 @@ class Lane:
 
     def enqueue_on_host(self, work: background.Job, needs: Sequence[Command] = ()) -> Command:
         """Runs `work` on a worker thread, at this place in the queue's order."""
-        command = Command(self, _everything_before if self.in_order else driver.marker, needs)
+        command = Command(self, self._turn, needs)
         command.work = work
         return self._add(command, Order.FREE)
+
+    def marker(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        """The action of a marker whose times may be asked for."""
+        return (driver.timed_marker if self._timed else driver.marker)(queue, wait_for)
+
+    def _turn(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        """In an in-order queue, host work follows its wait list and all earlier commands. One marker may not."""
+        if self.in_order and wait_for:
+            driver.barrier(queue, wait_for)
+            wait_for = None
+        return self.marker(queue, wait_for)
 
     def _add(self, command: Command, order: Order) -> Command:
         with lock:
@@ -191,7 +203,7 @@ class Lane:
         try:
             turn.wait()
             work()
-            command.native, command.serial = driver.marker(self.native, [turn]), next(_serial_numbers)
+            command.native, command.serial = self.marker(self.native, [turn]), next(_serial_numbers)
             outcome = None
         except driver.Error as error:
             outcome = _status_of(error)
@@ -269,13 +281,6 @@ class Lane:
             self.enqueue(driver.marker, order=Order.MARKER).when_done(partial(lanes.discard, self))
         except driver.Error:  # The device is lost, and the work with it.
             lanes.discard(self)
-
-
-def _everything_before(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
-    """A marker for the wait list and for all earlier commands, which not every driver gives in one."""
-    if wait_for:
-        driver.barrier(queue, wait_for)
-    return driver.marker(queue, None)
 
 
 def _status_of(error: driver.Error) -> int:

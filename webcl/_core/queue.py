@@ -82,9 +82,9 @@ class CommandQueue(Copies, Transfers):
     def enqueueMarker(self, event: Event) -> None:
         """Fills `event` with a command that completes once all earlier ones have."""
         call = "enqueueMarker"
-        self._use(call)
+        lane = self._use(call)
         require_empty(call, event)
-        self._submit(call, cl.COMMAND_MARKER, driver.marker, (), event, order=Order.MARKER)
+        self._submit(call, cl.COMMAND_MARKER, lane.marker, (), event, order=Order.MARKER)
 
     def enqueueBarrier(self) -> None:
         """Makes later commands wait for all earlier ones, as they do anyway in an in-order queue."""

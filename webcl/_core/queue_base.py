@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from webcl import _driver as driver
-from webcl import constants as cl
 from webcl._core import event as events
 from webcl._core import waiting
 from webcl._core.commands import Action, Command, Lane, Order
@@ -30,7 +29,7 @@ class QueueBase(Resource[Lane]):
 
     def __init__(self, context: "Context", device: Device, properties: int) -> None:
         native = driver.create_queue(context._use("createCommandQueue"), device._facts.handle, properties)
-        lane = Lane(native, in_order=not properties & cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        lane = Lane(native, properties)
         self._attach(context, lane)
         self._device = device
         self._properties = properties

@@ -180,7 +180,7 @@ def _box_copies(source: driver.Buffer, start: Box, target: driver.Buffer, end: B
         with_arguments(
             driver.copy_buffer_rect, source, target, a.origin, b.origin, a.region, a.pitches, b.pitches
         )
-        for a, b in regions.for_driver(start, end)
+        for a, b in regions.for_driver(start, end, (source.size, target.size))
     ]
 
 

@@ -243,7 +243,7 @@ class Transfers(QueueBase):
         storage = buffer._storage(call)
         steps = [
             self._kept(call, move, storage, array, a.origin, b.origin, a.region, a.pitches, b.pitches)
-            for a, b in regions.for_driver(there.moved(buffer._offset), here)
+            for a, b in regions.for_driver(there.moved(buffer._offset), here, (storage.size, None))
         ]
         self._transfer(transfer, in_turn(steps), needs, event, blocking)
 

@@ -23,6 +23,10 @@ class Box(NamedTuple):
         return self.start + (depth - 1) * self.slice_pitch + (height - 1) * self.row_pitch + width
 
     @property
+    def padded_end(self) -> int:
+        return self.start + self.region[2] * self.slice_pitch
+
+    @property
     def origin(self) -> tuple[int, int, int]:
         z, rest = divmod(self.start, self.slice_pitch)
         y, x = divmod(rest, self.row_pitch)
@@ -31,6 +35,14 @@ class Box(NamedTuple):
     @property
     def pitches(self) -> tuple[int, int]:
         return self.row_pitch, self.slice_pitch
+
+    def part(self, z: int, slices: int, y: int, rows: int) -> "Box":
+        """Some rows of some slices. A pitch that it never steps by is made the packed one."""
+        width = self.region[0]
+        row_pitch = self.row_pitch if rows > 1 or slices > 1 else width
+        slice_pitch = self.slice_pitch if slices > 1 else rows * row_pitch
+        start = self.start + z * self.slice_pitch + y * self.row_pitch
+        return Box(start, (width, rows, slices), row_pitch, slice_pitch)
 
     def moved(self, distance: int) -> "Box":
         return self._replace(start=self.start + distance)
@@ -81,20 +93,30 @@ def read_box(
     return box
 
 
-def for_driver(first: Box, second: Box) -> list[tuple[Box, Box]]:
+def for_driver(first: Box, second: Box, sizes: tuple[int | None, int | None]) -> list[tuple[Box, Box]]:
     """The two sides of a rectangle call, as one or more pairs that every driver takes.
 
-    WebCL allows any slice pitch, and OpenCL only a multiple of the row pitch. Other ones go slice by slice.
+    `sizes` has the size of each side that is a buffer. NVIDIA's driver wants room in it for the padding after
+    the last row and slice, so near its end those go on their own. OpenCL also wants a slice pitch that is a
+    multiple of the row pitch, which WebCL does not; other ones go slice by slice.
     """
-    width, height, depth = first.region
-    if depth > 1 and not any(box.slice_pitch % box.row_pitch for box in (first, second)):
-        return [(first, second)]
+    _, height, depth = first.region
 
-    def one_slice(box: Box, z: int) -> Box:
-        row_pitch = box.row_pitch if height > 1 else width
-        return Box(box.start + z * box.slice_pitch, (width, height, 1), row_pitch, row_pitch * height)
+    def part(z: int, slices: int, y: int, rows: int) -> tuple[Box, Box]:
+        return first.part(z, slices, y, rows), second.part(z, slices, y, rows)
 
-    return [(one_slice(first, z), one_slice(second, z)) for z in range(depth)]
+    def fits(pair: tuple[Box, Box]) -> bool:
+        return all(size is None or box.padded_end <= size for box, size in zip(pair, sizes, strict=True))
+
+    if any(box.slice_pitch % box.row_pitch for box in (first, second)):
+        pairs = [part(z, 1, 0, height) for z in range(depth - 1)]
+    elif fits(whole := part(0, depth, 0, height)):
+        return [whole]
+    else:
+        pairs = [part(0, depth - 1, 0, height)] if depth > 1 else []
+    if fits(last_slice := part(depth - 1, 1, 0, height)):
+        return [*pairs, last_slice]
+    return [*pairs, part(depth - 1, 1, 0, height - 1), part(depth - 1, 1, height - 1, 1)]
 
 
 def boxes_overlap(first: Box, second: Box) -> bool:

@@ -9,6 +9,7 @@ Two things that callers must know:
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+from webcl import constants as cl
 from webcl._driver.handles import Buffer, Event, Image, Kernel, Queue, raw
 
 Sizes: TypeAlias = Sequence[int]
@@ -62,10 +63,15 @@ barrier: Callable[[Queue, Events], Event] = raw._enqueue_barrier_with_wait_list
 
 event_time: Callable[[Event, int], int] = raw.Event.get_profiling_info
 
-_EXECUTION_STATUS = 0x11D3
+
+def timed_marker(queue: Queue, wait_for: Events) -> Event:
+    """A marker whose profiling times are real. On NVIDIA's driver those of `marker` may be zero."""
+    scratch = Buffer(queue.context, cl.MEM_READ_WRITE, 4)
+    event: Event = raw._enqueue_fill_buffer(queue, scratch, bytes(4), 0, 4, [marker(queue, wait_for)])
+    return event
 
 
 def event_status(event: Any) -> int:
     """QUEUED, SUBMITTED, RUNNING or COMPLETE, or negative if the command failed."""
-    status: int = event.get_info(_EXECUTION_STATUS)
+    status: int = event.get_info(cl.EVENT_COMMAND_EXECUTION_STATUS)
     return status
