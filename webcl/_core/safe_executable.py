@@ -84,7 +84,7 @@ class SafeExecutable:
             proved = proofs.prover.prove(
                 _padded(offset or (), 0),
                 _padded(size, 1),
-                local and _padded(local, 1),
+                _padded(local, 1) if local else None,
                 facts,
                 work_dim=len(size),
             )

@@ -12,8 +12,8 @@ from webcl._driver.handles import Buffer, Queue, raw
 def pinned_bytes(queue: Queue, size: int) -> NDArray[np.uint8]:
     """An array of `size` undefined bytes. It lasts while any view of it does, whatever else is released."""
     buffer = Buffer(queue.context, cl.MEM_READ_WRITE | cl.MEM_ALLOC_HOST_PTR, size)
-    array: NDArray[np.uint8]
-    array, _ = raw.enqueue_map_buffer(queue, buffer, cl.MAP_READ | cl.MAP_WRITE, 0, (size,), "uint8")
+    both_ways = cl.MAP_READ | cl.MAP_WRITE
+    array: NDArray[np.uint8] = raw.enqueue_map_buffer(queue, buffer, both_ways, 0, (size,), "uint8")[0]
     return array
 
 
