@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
-from hypothesis import note
+from hypothesis import Phase, note
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 from numpy.testing import assert_array_equal
@@ -270,7 +270,8 @@ def describe(arguments):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_random_calls(api, bench, device_index, alignment):
     """Only WebCLException or TypeError comes out, nothing crashes or hangs, and memory matches NumPy."""
-    run_state_machine_as_test(
-        lambda: RandomCalls(api, bench, device_index, alignment),
-        settings=seeded(EXAMPLES, stateful_step_count=STEPS),
+    # No shrinking: each attempt builds a program, so it takes minutes.
+    settings = seeded(
+        EXAMPLES, stateful_step_count=STEPS, phases=[Phase.generate], report_multiple_bugs=False
     )
+    run_state_machine_as_test(lambda: RandomCalls(api, bench, device_index, alignment), settings=settings)

@@ -153,7 +153,7 @@ class Wild:
         methods = [
             name
             for name in dir(type(target))
-            if name[0].islower() and inspect.isroutine(getattr(target, name))
+            if name[0].islower() and inspect.isfunction(getattr(type(target), name))
         ]
         name = random.choices(methods, [0.05 if name.startswith("release") else 1 for name in methods])[0]
         rows = [
