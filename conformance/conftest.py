@@ -31,6 +31,7 @@ import webcl
 import webcl.strict
 from conformance.devices import device_names, devices_of, new_root
 from conformance.report import Report, describe
+from conformance.report.khronos import Tally
 from conformance.rules import Refusals, rule_ids
 from conformance.simulation import Simulation, driver_failing
 from conformance.things import Things
@@ -52,9 +53,15 @@ def pytest_configure(config):
         "markers", "rule(*ids): the exception rules in spec/rules.json that a test breaks"
     )
     config.addinivalue_line("markers", "section(id): the section or extension that a test is about")
-    folder = config.getoption("report", None)
+    folder, checkout = config.getoption("report", None), config.getoption("khronos", None)
+    if checkout and not (checkout / "conformance/00_test_list.txt").is_file():
+        raise pytest.UsageError(
+            f"--khronos needs a checkout of KhronosGroup/WebCL-conformance, got {checkout}"
+        )
+    khronos = Tally()
+    config.pluginmanager.register(khronos)
     if folder and not hasattr(config, "workerinput"):  # with pytest-xdist, only the main process writes
-        config.pluginmanager.register(Report(folder))
+        config.pluginmanager.register(Report(folder, khronos))
 
 
 def pytest_generate_tests(metafunc):

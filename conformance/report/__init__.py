@@ -38,8 +38,9 @@ def note_of(report):
 class Report:
     """The pytest plugin that gathers the outcomes, and writes both files when the run ends."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, khronos):
         self.folder = folder
+        self.khronos = khronos
         self.folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost a whole run
         self.tests = {}
 
@@ -52,6 +53,9 @@ class Report:
 
     def pytest_sessionfinish(self):
         summary = summarize(list(self.tests.values()))
+        for index, device in enumerate(summary["devices"]):
+            if parts := self.khronos.parts(index):
+                device["khronos"] = parts
         (self.folder / "report.json").write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
         (self.folder / "report.html").write_text(render(summary), encoding="utf-8")
 

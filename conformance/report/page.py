@@ -3,6 +3,8 @@
 from html import escape
 from pathlib import Path
 
+from conformance.report import khronos
+
 STYLE = Path(__file__).with_name("page.css")
 
 
@@ -11,6 +13,7 @@ def render(report):
     about = f"webcl {report['webcl']} · Python {report['python']} · {report['system']} · {report['date']}"
     cards = "".join(card(index, device) for index, device in enumerate(report["devices"]))
     sections = "".join(map(section_of, report["sections"]))
+    sections += "".join(khronos.render(index, device) for index, device in enumerate(report["devices"]))
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">

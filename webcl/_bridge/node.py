@@ -1,12 +1,13 @@
 """Runs a script in the user's Node, and answers its WebCL calls over a pair of pipes."""
 
+import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from io import BufferedReader, FileIO, TextIOWrapper
 from pathlib import Path
 from types import SimpleNamespace
@@ -90,34 +91,36 @@ def send(pipe: FileIO, message: Message) -> None:
             done += pipe.write(memoryview(piece)[done:])
 
 
-def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
-    """Returns the script's exit status; as a shell has it, if a signal ended it."""
-    node = find_node()
+def greet(child: Child, *, strict: bool) -> Session:
+    """Sends the first message, which the client waits for, and returns the session that it describes."""
     names = table.load(strict=strict)
     names["interfaces"]["clu"] = table.hidden_interface({name: {"required": 0} for name in vars(_HELPERS)})
     session = Session(names, protocol.NODE_LIMIT)
-    greeting = {
-        "table": names,
-        "limits": [protocol.TEXT_LIMIT, protocol.NODE_LIMIT],
-        "clu": session.expose(_HELPERS),
-    }
+    limits = [protocol.TEXT_LIMIT, protocol.NODE_LIMIT]
+    send(child.replies, protocol.reply({"table": names, "limits": limits, "clu": session.expose(_HELPERS)}))
+    return session
+
+
+def serve(child: Child, session: Session, requests: Iterable[object]) -> None:
+    """Answers a request for each of `requests`. Raises EOFError or BrokenPipeError once Node has gone."""
+    _, stream, replies = child
+    for _ in requests:
+        if len(header := stream.read(HEADER.size)) < HEADER.size:
+            raise EOFError
+        send(replies, session.answer(*protocol.read(stream, HEADER.unpack(header), session.memory)))
+
+
+def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
+    """Returns the script's exit status; as a shell has it, if a signal ended it."""
     waiting.guest.alone = True
-    if isinstance(
-        sys.stdout, TextIOWrapper
-    ):  # What `printArray` prints must keep its place among Node's lines.
+    if isinstance(sys.stdout, TextIOWrapper):  # `printArray`'s lines must keep their place among Node's.
         sys.stdout.reconfigure(line_buffering=True)
     command = ["--require", str(table.SCRIPTS / "node.js"), str(script.absolute()), *arguments]
-    try:
-        with started(node, command) as child, suppress(EOFError, BrokenPipeError):
-            send(child.replies, protocol.reply(greeting))
-            _serve(child, session)
-    finally:
-        session.close()
+    with (
+        started(find_node(), command) as child,
+        suppress(EOFError, BrokenPipeError),
+        closing(greet(child, strict=strict)) as session,
+    ):
+        serve(child, session, itertools.count())
     status = child.process.returncode
     return status if status >= 0 else 128 - status
-
-
-def _serve(child: Child, session: Session) -> None:
-    _, requests, replies = child
-    while len(header := requests.read(HEADER.size)) == HEADER.size:
-        send(replies, session.answer(*protocol.read(requests, HEADER.unpack(header), session.memory)))

@@ -34,6 +34,8 @@ NO_BYTES: Bytes = np.empty(0, np.uint8)
 Message: TypeAlias = list[Any]
 
 _to_text: Callable[[object], str] = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_BYTE = np.dtype(np.uint8)
+_SMALL = 1 << 12
 _LARGE = 1 << 20
 
 
@@ -62,11 +64,16 @@ class Memory:
 
 def read(stream: BufferedIOBase, sizes: tuple[int, ...], memory: Memory) -> tuple[bytes, Bytes]:
     """The text and bytes that follow a header. Raises EOFError if the stream ends first."""
-    text = stream.read(sizes[0])
-    data = memory.take(sizes[1]) if sizes[1] else NO_BYTES
-    if len(text) < sizes[0] or (sizes[1] and stream.readinto(data.data) < sizes[1]):
+    length, size = sizes
+    if size >= _SMALL:
+        text, data = stream.read(length), memory.take(size)
+        if stream.readinto(data.data) < size:
+            raise EOFError
+        return text, data
+    whole = stream.read(length + size)
+    if len(whole) < length + size:
         raise EOFError
-    return text, data
+    return (whole[:length], np.frombuffer(whole[length:], _BYTE)) if size else (whole, NO_BYTES)
 
 
 def reply(result: object, news: dict[str, Any] | None = None, arrays: list[Bytes] | None = None) -> Message:

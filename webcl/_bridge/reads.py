@@ -14,11 +14,12 @@ import numpy as np
 from webcl import constants as cl
 from webcl._bridge.pictures import PIXEL, Picture
 from webcl._bridge.protocol import ProtocolError
-from webcl._core import regions
+from webcl._core import regions, values
 from webcl._core.commands import Command
 from webcl._core.errors import show
 from webcl._core.host_memory import Bytes, byte_range
 from webcl._core.regions import Box
+from webcl._dialects.queue_base import event_for
 from webcl._extensions.html_image import _box_in
 
 #: The position of `enqueueMapBuffer`'s wait list.
@@ -95,16 +96,19 @@ class Reads:
         self, method: Callable[..., Any], arguments: list[Any], wait_list: int
     ) -> tuple[Any, Command | None]:
         """Makes the call with an event, which follows the wait list in every form, unless it blocks."""
-        if len(arguments) < max(wait_list, 2) or arguments[1]:
+        if len(arguments) < max(wait_list, 2) or values.boolean(
+            method.__name__, "the blocking flag", arguments[1]
+        ):
             return method(*arguments), None
-        ends_with_list = len(arguments) == wait_list + 1 and isinstance(arguments[-1], list)
+        as_in_nokia = self._returns_events and len(arguments) == wait_list + 1
+        returned = event_for(arguments[-1]) if as_in_nokia else None
         arguments = arguments + [None] * (wait_list + 2 - len(arguments))
         if arguments[wait_list + 1] is None:
-            arguments[wait_list + 1] = self._event_type()
+            arguments[wait_list + 1] = returned or self._event_type()
         event, result = arguments[wait_list + 1], method(*arguments)
         command: Command = event._use(method.__name__)
         command.when_done(self._notify)
-        return event if result is None and ends_with_list and self._returns_events else result, command
+        return returned if result is None else result, command
 
     def collect(self, limit: int) -> tuple[list[list[int]], list[Bytes]]:
         """Where the bytes of the reads that have ended go, and the bytes; of as many as one message can hold."""

@@ -110,13 +110,13 @@ class Session:
             method = self._methods.get((type(target), name)) if verb == "call" else None
             if method is None and verb == "call":
                 method = self._method(target, name)
-            arguments = given
-            for value in given:
-                if type(value) is not int:
-                    arguments = self._decode(given, data)
-                    break
+            self._call = None
+            decode = self._decoder.decode
+            arguments = [value if type(value) is int else decode(value, data) for value in given]
         except (ValueError, TypeError, LookupError, RecursionError) as error:
             raise ProtocolError(f"the request is malformed: {error}") from None
+        if self._call is not None:
+            self._note_arguments(self._call, arguments)
         waiting.guest.in_callback = in_callback
         if method is None:
             return self._other(verb, target, name)
@@ -125,15 +125,6 @@ class Session:
         else:
             result = getattr(target, name)(*arguments[: method.most])
         return result if result is None or type(result) is int else self._objects.encode(result)
-
-    def _decode(self, given: list[Any], data: Bytes) -> list[Any]:
-        try:
-            arguments = [self._decoder.decode(value, data) for value in given]
-            if self._call is not None:
-                self._call.arguments = {i: value for i, value in enumerate(arguments) if not callable(value)}
-            return arguments
-        finally:
-            self._call = None
 
     def _method(self, target: object, name: str) -> Method:
         interface = self._objects.interface_of(target)
@@ -171,6 +162,11 @@ class Session:
             changed.set()
 
         return note
+
+    def _note_arguments(self, call: Call, arguments: list[Any]) -> None:
+        """Leaves out functions, which would make a cycle: from here on only they keep `call` alive."""
+        call.arguments = {index: value for index, value in enumerate(arguments) if not callable(value)}
+        self._call = None
 
     def _next_callback(self) -> Any:
         while self._due:

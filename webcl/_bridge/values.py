@@ -32,8 +32,13 @@ from webcl._core import typed_arrays
 from webcl._core.errors import WebCLException, show
 from webcl._core.host_memory import Bytes
 
-_ARRAYS = {kind.__name__: kind for kind in vars(typed_arrays).values() if hasattr(kind, "_element")}
-_WIDE_ARRAYS = {"BigInt64Array": np.int64, "BigUint64Array": np.uint64, "Float16Array": np.float16}
+#: How to view the bytes of each kind of array. A DataView or an ArrayBuffer stays bytes.
+_VIEWS: dict[str, tuple[Any, ...]] = {
+    **{name: (kind._element, kind) for name, kind in vars(typed_arrays).items() if hasattr(kind, "_element")},
+    "BigInt64Array": (np.int64,),
+    "BigUint64Array": (np.uint64,),
+    "Float16Array": (np.float16,),
+}
 
 
 class Other:
@@ -69,6 +74,8 @@ class Objects:
         return self.by_number[number]
 
     def drop(self, number: Any) -> None:
+        if number == 0:
+            raise ProtocolError("the WebCL object cannot be dropped")
         del self._numbers[id(self.find(number))], self.by_number[number]
 
     def encode(self, value: Any) -> Any:
@@ -106,15 +113,18 @@ class Decoder:
     _videos: "WeakValueDictionary[int, Video]" = dataclasses.field(default_factory=WeakValueDictionary)
 
     def decode(self, value: Any, data: Bytes) -> Any:
-        if type(value) is list:
-            return [self.decode(element, data) for element in value]
+        """Raises LookupError, TypeError or ValueError for a malformed value."""
         if type(value) is not dict:
-            return value
+            return [self.decode(element, data) for element in value] if type(value) is list else value
+        kind = value["kind"]  # The two common kinds come first, since patterns are slow.
+        if kind == "object":
+            return self.objects.find(value["id"])
+        if kind == "array":
+            start, end = value["bytes"]
+            sent = data[start:end]
+            whole = sent if len(sent) == value["size"] else self._padded(sent, value["size"])
+            return whole.view(*_VIEWS.get(value["type"], ()))
         match value:
-            case {"kind": "object", "id": int(number)}:
-                return self.objects.find(number)
-            case {"kind": "array", "type": str(name), "size": int(size), "bytes": [int(start), int(end)]}:
-                return _typed(name, self._bytes(size, data[start:end]))
             case {"kind": "number", "text": "NaN" | "Infinity" | "-Infinity" | "-0" as text}:
                 return float(text)
             case {"kind": "dictionary", "members": dict(members)}:
@@ -143,10 +153,8 @@ class Decoder:
         video.show(picture)
         return video
 
-    def _bytes(self, size: int, sent: Bytes) -> Bytes:
+    def _padded(self, sent: Bytes, size: int) -> Bytes:
         """An array of `size` bytes that starts with those which were sent. The call will not look at the rest."""
-        if size == sent.size:
-            return sent
         if not sent.size <= size <= self.limit:
             raise ProtocolError(
                 f"an array of {size} bytes is past the limit of {self.limit}, or its own size"
@@ -154,10 +162,3 @@ class Decoder:
         whole = self.memory.take(size)
         whole[: sent.size] = sent
         return whole
-
-
-def _typed(name: str, data: Bytes) -> Any:
-    """A DataView or an ArrayBuffer is plain bytes."""
-    if name in _ARRAYS:
-        return data.view(_ARRAYS[name]._element, _ARRAYS[name])
-    return data.view(_WIDE_ARRAYS.get(name, np.uint8))

@@ -90,5 +90,10 @@ def memory_flags(call: str, value: object) -> int:
 
 def answer(call: str, name: object, answers: Mapping[str, T]) -> T:
     """The entry of `answers`, a table by constant name, for the query whose number is `name`."""
-    number = enum(call, "name", name, answers)
-    return next(value for key, value in answers.items() if getattr(cl, key) == number)
+    number = name if type(name) is int else as_integer(name)
+    for key in answers:
+        if getattr(cl, key) == number:
+            return answers[key]
+    raise WebCLException(
+        "INVALID_VALUE", f"{call}: name must be one of {', '.join(answers)}, got {show(name)}"
+    )

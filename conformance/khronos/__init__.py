@@ -1,0 +1,1 @@
+"""`pytest conformance --khronos DIR`: KhronosGroup/WebCL-conformance, unmodified, on `webcl.strict` in Chromium."""

@@ -1,0 +1,123 @@
+"""`webcl run script.js` as a command: what passes through, and how it ends."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+
+from tests import processes
+from tests.bridge.hosts import COMMAND, left_behind, mentioning, needs_node, needs_proc, webcl_run
+
+pytestmark = needs_node
+
+
+@pytest.fixture
+def script(tmp_path):
+    def write(text, name="my script.js"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+def test_arguments_output_and_status_pass_through(script):
+    file = script("""\ufeff// é\r
+        console.log(JSON.stringify(process.argv.slice(2)));
+        console.error("to stderr");
+        require("child_process").fork("-e", ["console.log(typeof webcl)"]).on("exit", () => process.exit(7));""")
+    result = webcl_run(file, "--strict", "a b", "$HOME")
+    assert result.stdout.splitlines() == ['["--strict","a b","$HOME"]', "undefined"]
+    assert (result.returncode, result.stderr) == (7, "to stderr\n")
+
+
+def test_require_finds_us_but_not_in_place_of_the_users_own(script):
+    script("module.exports = 'mine';", "webcl.js")
+    file = script("""
+        const { roundUp, sprintf, fillArray, printArray } = require("node-webcl/lib/clUtils");
+        const numbers = [-1, -1];
+        fillArray(numbers, 1);
+        printArray([4]);
+        console.log(JSON.stringify([
+            require("node-webcl") === webcl, require("../../webcl") === webcl, require("./webcl"),
+            require("../lib/clUtils").DivUp(100, 8), roundUp([8], 10), sprintf("%-3s|", "a"), numbers]));""")
+    first, *_, last = webcl_run(file).stdout.splitlines()
+    assert "4" in first
+    assert json.loads(last) == [True, True, "mine", 14, 16, "a  |", [0, 0]]
+
+
+def test_strict_has_only_the_standard(script):
+    file = script("""
+        console.log(typeof WebCL.getPlatforms, typeof webcl.type, typeof webcl.CL_COMPLETE, webcl.COMPLETE);
+        webcl.createContext({});""")
+    result = webcl_run("--strict", file)
+    assert result.stdout == "undefined undefined undefined 0\n"
+    assert result.returncode == 1
+    assert "createContext" in result.stderr
+
+
+@pytest.mark.parametrize("form", ["{}", "queue.finish(() => {{ {} }})"], ids=["script", "callback"])
+def test_an_uncaught_error_is_shown_with_its_place(script, form):
+    failing = form.format("context.createBuffer(webcl.MEM_READ_ONLY, 0)")
+    result = webcl_run(
+        script(f"context = webcl.createContext(); queue = context.createCommandQueue();\n{failing}")
+    )
+    assert result.returncode == 1
+    assert "INVALID_BUFFER_SIZE" in result.stderr
+    assert "my script.js:2" in result.stderr
+
+
+def test_a_callback_that_can_never_come_does_not_keep_it_running(script):
+    file = script("""
+        const context = webcl.createContext();
+        context.createUserEvent().setCallback(webcl.COMPLETE, () => console.log("never"));
+        const queue = context.createCommandQueue();
+        const again = (left) => (left ? queue.finish(() => again(left - 1)) : console.log("done"));
+        again(50);""")
+    result = webcl_run(file)
+    assert (result.returncode, result.stdout) == (0, "done\n")
+
+
+def test_collected_objects_are_freed_and_reachable_ones_kept(script):
+    file = script("""
+        require("v8").setFlagsFromString("--expose-gc");
+        const gc = require("vm").runInNewContext("gc");
+        const queue = Object.assign(webcl.createContext(), { label: "kept" }).createCommandQueue();
+        const event = new WebCLEvent();
+        queue.enqueueWaitForEvents([queue.getInfo(webcl.QUEUE_CONTEXT).createUserEvent()]);
+        queue.enqueueMarker(event);
+        const timer = setInterval(() => {
+            gc();
+            if (event.status > 0) return; // Until the library lets go of the user event, which ends the wait.
+            clearInterval(timer);
+            console.log(queue.getInfo(webcl.QUEUE_CONTEXT).label);
+        }, 10);""")
+    assert webcl_run(file).stdout == "kept\n"
+
+
+@needs_proc
+@pytest.mark.parametrize(
+    ("loop", "ending", "message"),
+    [
+        ("for (;;) webcl.getPlatforms()", signal.SIGKILL, "the Python side has died"),
+        ("setInterval(() => {}, 1000)", signal.SIGKILL, "the Python side has died"),
+        ("for (;;);", signal.SIGTERM, ""),
+        ("for (;;);", signal.SIGINT, ""),
+    ],
+)
+def test_node_does_not_outlive_python(script, loop, ending, message):
+    file = script(f"console.log('ready'); {loop}")
+    with subprocess.Popen(
+        [*COMMAND, file], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as python:
+        assert python.stdout.readline() == "ready\n"
+        assert len(mentioning(file)) >= 2
+        python.send_signal(ending)
+        _, errors = python.communicate(timeout=processes.TIMEOUT)
+    assert message in errors
+    assert "Traceback" not in errors
+    assert left_behind(file) == []
+
+
+def test_a_signal_to_node_is_the_status(script):
+    assert webcl_run(script("process.kill(process.pid, 'SIGKILL')")).returncode == 128 + signal.SIGKILL

@@ -1,0 +1,225 @@
+"""A page is untrusted: each guard of the server, tried on one that these tests start."""
+
+import json
+from contextlib import closing
+from http.client import HTTPConnection
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import webcl
+from webcl._bridge import protocol
+from webcl._bridge.server import MOST_PAGES, serving, with_client
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    top = tmp_path_factory.mktemp("top")
+    folder = top / "site"
+    (folder / ".git").mkdir(parents=True)
+    for path in (top / "private.txt", top / "site-private.txt", folder / ".git/private.txt"):
+        path.write_text("private")
+    (folder / "link.txt").symlink_to(top / "private.txt")
+    (folder / "loop").symlink_to(folder / "loop")
+    (folder / "index.html").write_text("<p>page")
+    (folder / "kernel é.cl").write_text("kernel")
+    with serving(folder, strict=False) as server:
+        yield server
+
+
+def fetch(server, path, body=None, **changes):
+    """The response to a request as the page's browser would make it, but for `changes` to its headers."""
+    headers = {"Host": server.host, "Origin": server.origin, "Cookie": f"other=1; {server.cookie}"} | changes
+    with closing(HTTPConnection(*server.server_address, timeout=60)) as connection:
+        method = "GET" if body is None else "POST"
+        connection.request(method, path, body, {name: value for name, value in headers.items() if value})
+        response = connection.getresponse()
+        response.body = response.read()
+        return response
+
+
+class Page:
+    def __init__(self, server):
+        self.server = server
+        self.path = f"/.webcl/call/{fetch(server, '/.webcl/open', b'').body.decode()}"
+
+    def send(self, text, data=b""):
+        """The result, and the error if there is one."""
+        body = fetch(self.server, self.path, protocol.HEADER.pack(len(text), len(data)) + text + data).body
+        result, *news = json.loads(body[8 : 8 + protocol.HEADER.unpack(body[:8])[0]])
+        return result, news[0].get("error") if news else None
+
+    def ask(self, verb, target, name, *arguments):
+        return self.send(json.dumps([verb, target, name, arguments, False, []]).encode())
+
+    def works(self):
+        return self.ask("call", 0, "getPlatforms")[0][0]["interface"] == "WebCLPlatform"
+
+
+@pytest.fixture(scope="module")
+def page(server):
+    return Page(server)
+
+
+def test_it_listens_on_loopback_only(server):
+    assert server.socket.getsockname()[0] == "127.0.0.1"
+
+
+def test_the_address_hands_over_the_secret(server):
+    response = fetch(
+        server, server.address_of(server.folder / "index.html").removeprefix(server.origin), Cookie=None
+    )
+    assert response.headers["Location"] == f"{server.origin}/index.html"
+    assert response.headers["Set-Cookie"] == f"{server.cookie}; Path=/; HttpOnly; SameSite=Strict"
+    assert server.secret.encode() not in fetch(server, "/.webcl/client.js").body
+    with serving(server.folder, strict=True) as another:
+        assert another.secret != server.secret
+
+
+@pytest.mark.parametrize(
+    "change", [{"Cookie": None}, {"Cookie": "webcl=é"}, {"Host": "example.invalid"}], ids=str
+)
+@pytest.mark.parametrize(
+    ("path", "body"), [("/index.html?guess", None), ("/.webcl/client.js", None), ("/.webcl/open", b"")]
+)
+def test_every_request_needs_the_secret_and_our_host(server, path, body, change):
+    assert fetch(server, path, body).status == 200
+    assert fetch(server, path, body, **change).status == 403
+
+
+@pytest.mark.parametrize("origin", [None, "null", "http://example.invalid", "http://127.0.0.1"])
+def test_calls_need_our_origin(server, page, origin):
+    assert fetch(server, "/.webcl/open", b"", Origin=origin).status == 403
+    assert fetch(server, page.path, b"", Origin=origin).status == 403
+
+
+def test_files_are_served_to_this_origin_alone(server):
+    response = fetch(server, "/kernel%20%C3%A9.cl")
+    assert response.body == b"kernel"
+    assert response.headers["Cross-Origin-Resource-Policy"] == "same-origin"
+    assert fetch(server, "/").body.endswith(b"</script><p>page")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/../private.txt",
+        "/%2e%2e%2fprivate.txt",
+        "/../site-private.txt",
+        "/link.txt",
+        "/.git/private.txt",
+        "/{top}/private.txt",
+        "/loop",
+        "/%00",
+        "/" + "a" * 300,
+    ],
+)
+def test_nothing_outside_the_folder_is_served(server, path):
+    assert fetch(server, path.format(top=server.folder.parent)).status == 404
+
+
+@pytest.mark.parametrize(
+    "prologue", [b"", b"\xef\xbb\xbf", b"<!DOCTYPE html>", b"\xef\xbb\xbf\r\n<!-- > -->\r\n<!doctype html>"]
+)
+def test_the_client_follows_the_doctype(prologue):
+    assert with_client(prologue + b"<p>").startswith(prologue + b"<script")
+
+
+@pytest.mark.parametrize("verb", ["call", "get", "new"])
+@pytest.mark.parametrize(
+    "name", ["_devices", "__class__", "__init__", "WebCLContext", "WebCLEvent.__init__", "type"]
+)
+def test_only_members_of_webcl_can_be_reached(page, verb, name):
+    result, error = page.ask(verb, 0, name)
+    assert (result, error["type"]) == (None, "Error")
+
+
+def test_the_members_of_webcl_native_are_not_there(page):
+    context = page.ask("call", 0, "createContext")[0]["id"]
+    assert hasattr(webcl.WebCLContext, "createProgramWithBinaries")
+    assert "has no method" in page.ask("call", context, "createProgramWithBinaries")[1]["message"]
+
+
+def test_pages_share_nothing(server):
+    first, second = Page(server), Page(server)
+    context = first.ask("call", 0, "createContext")[0]["id"]
+    assert "there is no object" in second.ask("call", context, "release")[1]["message"]
+
+
+def test_the_oldest_page_makes_room(tmp_path):
+    with serving(tmp_path, strict=True) as server:
+        pages = [Page(server) for _ in range(MOST_PAGES + 1)]
+        assert fetch(server, pages[0].path, bytes(8)).status == 410
+        assert pages[1].works()
+
+
+@pytest.mark.parametrize("sizes", [(protocol.TEXT_LIMIT + 1, 0), (0, protocol.PAGE_LIMIT + 1)])
+def test_a_message_past_the_limit_is_refused_unread(server, page, sizes):
+    response = fetch(
+        server, page.path, protocol.HEADER.pack(*sizes), **{"Content-Length": str(8 + sum(sizes))}
+    )
+    assert response.status == 413
+    assert str(protocol.PAGE_LIMIT).encode() in response.body
+    assert page.works()
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"\0\0", protocol.HEADER.pack(9, 0) + b"[]", protocol.HEADER.pack(0, 0) + b"[]"]
+)
+def test_a_message_of_the_wrong_size_is_refused(server, page, body):
+    assert fetch(server, page.path, body).status == 400
+    assert page.works()
+
+
+def call_with(value):
+    return json.dumps(["call", 0, "createContext", [value], False, []]).encode()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"",
+        b"\xff",
+        b"{}",
+        b"[" * 100_000,
+        b'["call", [], {}, 1, 2, []]',
+        b'["call", 0, "getPlatforms", [], false, [12345]]',
+        b'["call", 0, "getPlatforms", [], false, [0]]',
+        call_with({"kind": "object", "id": -1}),
+        call_with({"kind": "array", "type": "Float32Array", "size": 3, "bytes": [0, 0]}),
+        call_with({"kind": "array", "type": "Uint8Array", "size": protocol.PAGE_LIMIT + 1, "bytes": [0, 0]}),
+        call_with({"kind": "picture", "size": [1, 1], "bytes": [0, 0]}),
+    ],
+    ids=lambda text: str(text[-40:]),
+)
+def test_a_malformed_message_gets_an_error(page, text):
+    assert page.send(text)[1]["type"] == "Error"
+    assert page.works()
+
+
+_numbers = st.sampled_from([0, 1, 4, 16, -1, 2**70, 0.5])
+_tagged = st.fixed_dictionaries(
+    {"kind": st.just("array"), "type": st.just("Uint8Array"), "size": _numbers, "bytes": st.just([0, 0])},
+    optional={"read": _numbers, "view": _numbers, "within": st.lists(_numbers, min_size=2, max_size=2)},
+)
+_values = st.one_of(st.none(), _numbers, st.text(max_size=2), st.lists(_numbers, max_size=3), _tagged)
+
+
+def test_no_arguments_break_a_transfer(server):
+    page = Page(server)
+    context = page.ask("call", 0, "createContext")[0]["id"]
+    queue = page.ask("call", context, "createCommandQueue")[0]["id"]
+    buffer = page.ask("call", context, "createBuffer", webcl.MEM_READ_WRITE, 16)[0]
+    methods = server.table["interfaces"]["WebCLCommandQueue"]["methods"]
+
+    @settings(derandomize=True, deadline=None, max_examples=150, database=None)
+    @given(
+        st.sampled_from([name for name, row in methods.items() if "memory" in row]),
+        st.lists(_values, max_size=9),
+    )
+    def attempt(name, arguments):
+        error = page.ask("call", queue, name, buffer, *arguments)[1] or {}
+        assert error.get("name") != "WEBCL_IMPLEMENTATION_FAILURE"
+
+    attempt()
