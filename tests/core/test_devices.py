@@ -60,6 +60,9 @@ def test_a_cpu_can_pose_as_a_gpu(monkeypatch):
     monkeypatch.setenv("WEBCL_CPU_AS_GPU", "1")
     [device] = type(webcl.WebCL)().createContext(webcl.DEVICE_TYPE_GPU).getInfo(webcl.CONTEXT_DEVICES)
     assert device.getInfo(webcl.DEVICE_TYPE) == webcl.DEVICE_TYPE_GPU
+    program = type(webcl.WebCL)().createContext().createProgram("kernel void one(global int* a) { *a = 1; }")
+    program.build()
+    assert program.createKernel("one").getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE) == 256
 
 
 def test_a_missing_linker_is_an_error_before_the_launch(tmp_path):

@@ -33,6 +33,9 @@ _UNSET: Packed = (None, None, None)
 _PLAIN_NUMBERS = frozenset([int, float])
 _pack_size = struct.Struct("=Q").pack
 
+#: What a CPU that is shown as a GPU advises. Programs written for GPUs take the advice for ranges as small as 1024.
+_GPU_GROUP_SIZE = 256
+
 _WORK_GROUP_QUERIES = (
     "KERNEL_WORK_GROUP_SIZE",
     "KERNEL_COMPILE_WORK_GROUP_SIZE",
@@ -139,6 +142,8 @@ class Kernel(Resource[dict[Device, Executable]]):
             answer = driver.work_group_info(kernel, device._facts.handle, query)
         if query == cl.KERNEL_PRIVATE_MEM_SIZE:
             return max(answer, signature.private_bytes)
+        if device._type != device._facts.type and signature.required_group_size is None:
+            answer = min(answer, _GPU_GROUP_SIZE)
         return min(answer, ranges.largest_group(signature, device._facts))
 
     def getArgInfo(self, index: Number) -> WebCLKernelArgInfo:
