@@ -1,6 +1,7 @@
 """Run a kernel that paints a picture: live in a window, or into a PNG, GIF or WebP file."""
 
 import argparse
+import itertools
 import logging
 import math
 import re
@@ -72,6 +73,14 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def unused_name(stem: str, suffix: str) -> Path:
+    """A file in the current folder that is not there yet, since the user has not asked to replace any."""
+    names = (
+        Path(f"{stem}-{number}{suffix}" if number > 1 else stem + suffix) for number in itertools.count(1)
+    )
+    return next(name for name in names if not name.exists())
+
+
 def run(arguments: argparse.Namespace) -> None:
     """Open a window if one is wanted and can be had; otherwise write a file."""
     output, frames = arguments.output, arguments.frames or 1
@@ -81,7 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
 
             window = Window(arguments.kernel, arguments.size)
         except Exception as error:  # No glfw, no display or no OpenGL; moderngl raises a bare Exception.
-            output = Path(arguments.kernel.stem + (".webp" if frames > 1 else ".png"))
+            output = unused_name(arguments.kernel.stem, ".webp" if frames > 1 else ".png")
             log.info("No window (%s): writing %s instead.", error, output)
         else:
             window.run(arguments.time, arguments.frames)
@@ -100,7 +109,10 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        return 130
+        sys.excepthook = lambda *_: (
+            None
+        )  # Ending by the interrupt, without its traceback, waits for no kernel.
+        raise
     return 0
 
 

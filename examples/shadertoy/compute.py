@@ -177,6 +177,13 @@ class Compute:
         group_size = min(self.max_workgroup_size, 256)
         local = [largest_divisor(global_[0], min(self.warp_size, group_size))]
         local += [largest_divisor(global_[1], group_size // local[0])]
+        required = self.clKernel.getWorkGroupInfo(self.clDevice, WebCL.KERNEL_COMPILE_WORK_GROUP_SIZE)
+        if any(required):
+            local = required[:2]
+            if global_[0] % local[0] or global_[1] % local[1]:
+                raise ShadertoyError(
+                    f"the kernel requires a size that is a multiple of {local[0]}x{local[1]}"
+                )
 
         with self.failing_as_misdeclared():
             self.clQueue.enqueueNDRangeKernel(self.clKernel, None, global_, local)

@@ -76,6 +76,12 @@ def test_a_program_that_dies_stops_its_callbacks():
     assert (result.returncode, result.stderr.splitlines()[-1]) == (1, "KeyError")
 
 
+def test_a_callback_may_exit():
+    loop = "def again(): queue.finish(again)\nagain(); queue.finish(lambda: (print('leaving'), sys.exit(3)))"
+    result = run(command_for(SETUP, loop))
+    assert (result.returncode, result.stdout) == (3, "leaving\n")
+
+
 def interrupted(*parts):
     """Presses Ctrl-C each time that the program prints "ready". Returns its other lines and exit status."""
     command = command_for(SETUP, f"signal.alarm({TIMEOUT})", *parts)

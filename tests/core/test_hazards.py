@@ -236,3 +236,61 @@ def test_threads_may_share_a_queue_and_a_kernel():
         """,
     )
     assert printed == "[19900, 19900, 19900, 19900] 800"
+
+
+def test_a_barrier_holds_behind_a_wait_in_an_out_of_order_queue():
+    printed = output_of(
+        SETUP,
+        """
+        queue = context.createCommandQueue(None, webcl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        gate, result = context.createUserEvent(), Int32Array(1)
+        queue.enqueueWaitForEvents([gate])
+        launch(spin)
+        queue.enqueueBarrier()
+        queue.enqueueReadBuffer(buffer, False, 0, 4, result)
+        gate.setStatus(webcl.COMPLETE)
+        queue.finish()
+        print(result[0] == first() != 0)
+        """,
+    )
+    assert printed == "True"
+
+
+def test_an_array_made_read_only_fails_only_its_own_held_read():
+    printed = output_of(
+        SETUP,
+        """
+        gate, event, result = context.createUserEvent(), WebCLEvent(), np.zeros(4, np.uint8)
+        queue.enqueueReadBuffer(buffer, False, 0, 4, result, [gate], event)
+        launch()
+        result.flags.writeable = False
+        gate.setStatus(webcl.COMPLETE)
+        print(first(), status(event))
+        """,
+    )
+    assert printed == "1 -30"
+
+
+def test_an_interrupted_set_status_still_starts_every_command():
+    printed = output_of(
+        SETUP,
+        """
+        gate = context.createUserEvent()
+        for _ in range(5000):
+            launch(wait=[gate])
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.02)
+            gate.setStatus(webcl.COMPLETE)
+            time.sleep(60)
+        except KeyboardInterrupt:
+            print(first())
+        """,
+    )
+    assert printed == "5000"
+
+
+def test_a_thread_that_outlives_the_main_one_does_not_wait_for_ever():
+    gated = "launch(wait=[gate := context.createUserEvent()])"
+    waiter = "threading.Thread(target=lambda: print(error_of(queue.finish))).start()"
+    assert output_of(SETUP, gated, waiter) == "INVALID_OPERATION"

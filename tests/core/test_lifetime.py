@@ -96,3 +96,59 @@ def test_every_kind_of_object_is_freed_when_dropped():
         """,
     )
     assert printed == "[]"
+
+
+def test_a_dropped_user_event_with_a_callback_is_collected():
+    printed = output_of(
+        SETUP,
+        """
+        gate, event = context.createUserEvent(), WebCLEvent()
+        launch(wait=[gate], event=event)
+        gate.setCallback(webcl.COMPLETE, print)
+        webcl.waitForEvents([gate, event], print)
+        del gate
+        gc.collect()
+        print(first(), status(event))
+        """,
+    )
+    assert printed == "0 -14"
+
+
+def test_a_callback_does_not_wait_for_a_later_commands():
+    printed = output_of(
+        SETUP,
+        """
+        launch(spin, event=(early := WebCLEvent()))
+        spin.setArg(1, Uint32Array([500]))
+        launch(spin, event=(late := WebCLEvent()))
+        late.setCallback(webcl.COMPLETE, lambda: print("late"))
+        time.sleep(0.01)
+        early.setCallback(webcl.COMPLETE, lambda: print("early"))
+        """,
+    )
+    assert printed.split() == ["early", "late"]
+
+
+def test_a_finished_transfer_lets_go_of_its_host_memory():
+    grow = (
+        "host = bytearray(4); queue.enqueueReadBuffer(buffer, False, 0, 4, host, None, event := WebCLEvent())"
+    )
+    assert output_of(SETUP, grow, "queue.finish(); host.extend(b'x'); print(len(host))") == "5"
+
+
+def test_finalizers_may_run_while_a_worker_starts():
+    printed = output_of(
+        SETUP,
+        """
+        from webcl._core import background
+
+        gc.disable()
+        gate = context.createUserEvent()
+        gate.cycle = gate
+        del gate
+        bootstrap = threading.Thread._bootstrap_inner
+        threading.Thread._bootstrap_inner = lambda thread: (gc.collect(), bootstrap(thread))
+        background.run_and_wait(lambda: print("ran"))
+        """,
+    )
+    assert printed == "ran"

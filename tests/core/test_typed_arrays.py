@@ -40,6 +40,11 @@ EXPRESSIONS = [
     "a.indexOf(8)",
     "a.lastIndexOf(1)",
     "a.includes(9)",
+    "a.includes(3,1)",
+    "a.lastIndexOf(1,2)",
+    "a.lastIndexOf(9,-2)",
+    "a.at(-1)",
+    "a.toString()",
     "a.join('-')",
     "a.buffer.slice(2,6).byteLength",
 ]
@@ -136,3 +141,22 @@ def test_set_refuses_what_does_not_fit():
     with pytest.raises(ValueError, match="do not fit"):
         array.set([1, 2], 1)
     assert list(array) == [0, 0]
+
+
+def test_updates_in_place_store_as_javascript_does():
+    clamped, whole = Uint8ClampedArray([100]), Int32Array([5, -5])
+    clamped += 200
+    whole *= 0.5
+    assert (list(clamped), list(whole)) == ([255], [2, -2])
+
+
+def test_habits_of_javascript():
+    array = Float32Array.from_([1, 2], lambda value, index: value / index if index else math.inf)
+    assert array and Float32Array(1) and ArrayBuffer(4)
+    assert (array.join(), array.subarray(math.nan).length, array[np.sqrt(1)]) == ("Infinity,2", 2, 2)
+    assert Int32Array([1, 2, 3]).reduceRight(lambda total, digit: 10 * total + digit) == 321
+
+
+def test_other_element_types_are_converted_and_never_mislabelled():
+    assert list(Float32Array(memoryview(np.array([1.0, 2.0])))) == [1, 2]
+    assert type(Float32Array(2).astype(float)) is type(Float32Array(2).argsort()) is np.ndarray

@@ -122,3 +122,16 @@ def test_a_bad_argument_is_explained(tmp_path, arguments, expected):
     assert (result.returncode > 0, "Traceback" in result.stderr) == (True, False)
     assert expected in result.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_required_group_size_is_used_and_no_file_is_replaced_unasked(tmp_path):
+    (tmp_path / "tiles.png").write_text("mine")
+    (tmp_path / "tiles.cl").write_text("""
+        __attribute__((reqd_work_group_size(4, 2, 1)))
+        kernel void compute(write_only image2d_t picture, float time) {
+            write_imagef(picture, (int2)(get_global_id(0), get_global_id(1)), (float4)(get_local_id(0) / 3.0f));
+        }""")
+    assert "multiple of 4x2" in run(tmp_path, "tiles.cl", "--size", "9x2").stderr
+    succeeded(run(tmp_path, "tiles.cl", "--size", "8x2"))
+    assert pixels(tmp_path / "tiles-2.png")[0, :, 0].tolist() == [0, 85, 170, 255] * 2
+    assert (tmp_path / "tiles.png").read_text() == "mine"

@@ -1,6 +1,5 @@
 """JavaScript's ArrayBuffer: the bytes under a typed array."""
 
-import math
 import weakref
 from typing import Any, Self
 
@@ -24,7 +23,7 @@ def to_slice(begin: Any, end: Any) -> slice:
     """The range that JavaScript's `slice` and its kin take: truncated, clamped, and from the end if negative."""
 
     def bound(value: Any) -> int | None:
-        return None if value is None or value == math.inf else math.trunc(max(float(value), -(2.0**62)))
+        return None if value is None else int(np.clip(np.nan_to_num(float(value)), -(2.0**62), 2.0**62))
 
     return slice(bound(begin), bound(end))
 
@@ -37,6 +36,16 @@ class PlainResults(np.ndarray[Any, Any]):
             return self
         plain = np.asarray(array)
         return plain[()] if return_scalar else plain
+
+    def __bool__(self) -> bool:
+        """Always True, as any object is in JavaScript: `if (data)` asks whether there is an array."""
+        return True
+
+    def astype(self, *args: Any, **kwargs: Any) -> Any:
+        return np.asarray(self).astype(*args, **kwargs)
+
+    def argsort(self, *args: Any, **kwargs: Any) -> Any:
+        return np.asarray(self).argsort(*args, **kwargs)
 
 
 class ArrayBuffer(PlainResults):

@@ -43,6 +43,7 @@ class LibraryThread(threading.Thread):
 
 # Reentrant, because finalizers post jobs, and the collector may run one at any point.
 _lock = threading.Condition(threading.RLock())
+_starting = threading.Lock()
 _active = 0
 _posted: "SimpleQueue[Job | None]" = SimpleQueue()
 _threads: list[LibraryThread] = []
@@ -57,12 +58,13 @@ stopped = False
 def start() -> None:
     """Starts the callback thread, if it is not running yet."""
     global callback_thread
-    with _lock:
+    with _starting:
         if callback_thread is None and not stopped:
             callback_thread = _spawn("webcl-callbacks", _posted, reusable=False).ident
 
 
 def _spawn(name: str, jobs: "SimpleQueue[Job | None]", *, reusable: bool) -> LibraryThread:
+    """Never call this with `_lock` held: it waits for the new thread, where a finalizer may need the lock."""
     thread = LibraryThread(name, jobs, reusable)
     thread.start()
     _threads.append(thread)
@@ -84,13 +86,41 @@ def run(job: Job) -> None:
     with _lock:
         if stopped:
             return
+        _active += 1
+        if _resting:
+            _resting.pop().jobs.put(job)
+            return
+    jobs: SimpleQueue[Job | None] = SimpleQueue()
+    jobs.put(job)
+    try:
+        _spawn("webcl-worker", jobs, reusable=True)
+    except RuntimeError:  # The system has no thread to give, or Python 3.12 has begun to exit.
+        _posted.put(job)
+
+
+def run_and_wait(job: Job) -> None:
+    """Runs `job` on a worker, and waits for it. Ctrl-C ends the wait, and leaves the job running."""
+    ended = threading.Lock()
+    ended.acquire()
+
+    def run_then_tell() -> None:
         try:
-            worker = _resting.pop() if _resting else _spawn("webcl-worker", SimpleQueue(), reusable=True)
-        except RuntimeError:  # The system has no thread to give, or Python 3.12 has begun to exit.
-            post(job)
-        else:
-            _active += 1
-            worker.jobs.put(job)
+            job()
+        finally:
+            ended.release()
+
+    run(run_then_tell)
+    # With a timeout, because the system may deliver a signal to another thread, which does not wake this one.
+    while not ended.acquire(timeout=0.05):
+        pass
+
+
+def run_to_the_end(job: Job) -> None:
+    """Runs `job` now, out of the reach of Ctrl-C, which only the main thread hears."""
+    if threading.current_thread() is threading.main_thread() and not stopped:
+        run_and_wait(job)
+    else:
+        job()
 
 
 def idle() -> bool:
@@ -99,7 +129,8 @@ def idle() -> bool:
 
 def wait_until_idle() -> None:
     with _lock:
-        _lock.wait_for(idle)
+        while not _lock.wait_for(idle, timeout=0.05):
+            pass
 
 
 def stop(*, join: bool) -> None:

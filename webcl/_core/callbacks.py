@@ -45,7 +45,7 @@ def notifier(job: background.Job, wanted: Callable[[], bool]) -> Listener:
 
     def deliver() -> None:
         global still_wanted
-        if wanted() and not process.failed:
+        if wanted() and not process.ending:
             try:
                 for report in waiting.after_wait:
                     report()
@@ -53,6 +53,8 @@ def notifier(job: background.Job, wanted: Callable[[], bool]) -> Listener:
                 still_wanted = wanted
             try:
                 job()
+            except SystemExit as request:
+                process.exit_from_callback(request)
             finally:
                 still_wanted = bool  # Or it would keep the callback's objects alive.
 

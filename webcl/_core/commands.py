@@ -24,6 +24,7 @@ from typing import TypeAlias
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._core import background
+from webcl._core.watching import Watch
 
 #: Enqueues a command on the driver without blocking, given the queue and the wait list.
 Action: TypeAlias = Callable[[driver.Queue, list[driver.Event] | None], driver.Event]
@@ -35,7 +36,6 @@ lock = threading.RLock()
 lanes: "set[Lane]" = set()
 
 _FAILED_WAIT = cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
-_OUT_OF_ORDER_WATCHERS = 8
 _serial_numbers = itertools.count()
 
 
@@ -99,11 +99,14 @@ class Command:
     def settle(self, status: int) -> bool:
         """Ends a user event, and lets go of what waited for it. False if it had ended already."""
         with lock:
-            if not self.held:
+            if self.outcome is not None:
                 return False
             self.outcome = status
-            _let_go(self)
-            return True
+            if not self.followers:
+                _let_go(self)
+                return True
+        background.run_to_the_end(partial(_let_go, self))  # Stopped halfway, it would strand the rest.
+        return True
 
     def when_done(self, listener: Listener) -> None:
         """Calls `listener`, which must be brief, on any thread once this has completed or failed."""
@@ -113,7 +116,7 @@ class Command:
             elif self.lane is None or self.native is None:
                 listener()
             else:
-                self.lane.watch(self, listener)
+                self.lane.watch.add(self.serial, partial(self.lane.block_on, self), listener)
 
 
 class Lane:
@@ -132,9 +135,7 @@ class Lane:
         self._gate: Command | None = None
         self._held: dict[Command, None] = {}
         self._transfers: deque[driver.Event] = deque()
-        self._watched: deque[tuple[Command, Listener]] = deque()
-        self._watchers = 0
-        self._awaited = 0
+        self.watch = Watch(self.in_order)
         lanes.add(self)
 
     def enqueue(self, action: Action, needs: Sequence[Command] = (), order: Order = Order.FREE) -> Command:
@@ -160,7 +161,7 @@ class Lane:
 
     def _add(self, command: Command, order: Order) -> Command:
         with lock:
-            if self._gate is not None and order is not Order.MARKER:
+            if self._gate is not None and order not in (Order.MARKER, Order.BARRIER):
                 command.needs = [*command.needs, self._gate]
             follows_all = not self.in_order and order in (Order.MARKER, Order.BARRIER)
             for earlier in (*command.needs, *(self._held if follows_all else (self.fence,))):
@@ -208,9 +209,8 @@ class Lane:
         except driver.Error as error:
             outcome = _status_of(error)
         finally:
-            with lock:
-                command.outcome = outcome
-                _let_go(command)
+            command.outcome = outcome
+            _let_go(command)
 
     def resume(self, command: Command) -> bool:
         """`_start` for a held command. There is no caller to raise to, so an error becomes its status."""
@@ -218,10 +218,14 @@ class Lane:
             return self._start(command)
         except driver.Error as error:
             command.outcome = _status_of(error)
-            return True
+        except (ValueError, BufferError):  # Its host array has been made read-only meanwhile.
+            command.outcome = cl.INVALID_VALUE
+        except MemoryError:
+            command.outcome = cl.OUT_OF_HOST_MEMORY
+        return True
 
     def unhold(self, command: Command) -> None:
-        del self._held[command]
+        self._held.pop(command, None)
         if self.fence is command:
             self.fence = None
         if self._gate is command:
@@ -238,28 +242,8 @@ class Lane:
         if self._transfers:
             with lock:
                 while self._transfers and driver.event_status(self._transfers[0]) <= cl.COMPLETE:
-                    self._transfers.popleft()
-
-    def watch(self, command: Command, listener: Listener) -> None:
-        """Has a worker call `listener` when the submitted `command` ends; in order, on an in-order queue."""
-        if self._watchers and command.serial < self._awaited and command.status() <= cl.COMPLETE:
-            listener()  # The worker is waiting for a later command, which may take long.
-            return
-        self._watched.append((command, listener))
-        if self._watchers < (1 if self.in_order else _OUT_OF_ORDER_WATCHERS):
-            self._watchers += 1
-            background.run(self._watch)
-
-    def _watch(self) -> None:
-        while True:
-            with lock:
-                if not self._watched:
-                    self._watchers -= 1
-                    return
-                command, listener = self._watched.popleft()
-                self._awaited = command.serial
-            self.block_on(command)
-            listener()
+                    with suppress(driver.Error):
+                        self._transfers.popleft().wait()  # This lets go of the array, though the event lives on.
 
     def block_on(self, command: Command) -> None:
         """Blocks inside the driver, deaf to Ctrl-C, until a submitted command has completed or failed."""
@@ -291,20 +275,21 @@ def _let_go(first: Command) -> None:
     """Marks a command as no longer held, and starts in order those that were waiting only for it."""
     ready = deque([first])
     touched = set()
-    while ready:
-        command = ready.popleft()
-        command.held = False
-        if command.lane is not None:
-            command.lane.unhold(command)
-            touched.add(command.lane)
-        listeners, followers = command.listeners, command.followers
-        command.listeners, command.followers = [], []
-        for listener in listeners:
-            command.when_done(listener)
-        for follower in followers:
-            follower.blockers -= 1
-            if not follower.blockers and follower.lane is not None and follower.lane.resume(follower):
-                ready.append(follower)
+    with lock:
+        while ready:
+            command = ready.popleft()
+            command.held = False
+            if command.lane is not None:
+                command.lane.unhold(command)
+                touched.add(command.lane)
+            listeners, followers = command.listeners, command.followers
+            command.listeners, command.followers = [], []
+            for listener in listeners:
+                command.when_done(listener)
+            for follower in followers:
+                follower.blockers -= 1
+                if not follower.blockers and follower.lane is not None and follower.lane.resume(follower):
+                    ready.append(follower)
     for lane in touched:
         with suppress(driver.Error):  # The commands' own status will tell.
             lane.native.flush()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import background, callbacks, values
-from webcl._core.commands import Command
+from webcl._core import background, callbacks, values, waiting
+from webcl._core.commands import Command, Listener, lock
 from webcl._core.errors import WebCLException, show, translated
 from webcl._core.resource import Resource
 from webcl._core.values import Number
@@ -62,6 +62,7 @@ class Event(Resource[Command]):
         with translated("getInfo"):
             if command.lane is not None and values.as_integer(name) == cl.EVENT_COMMAND_EXECUTION_STATUS:
                 command.lane.native.flush()  # Or a loop that polls the status might never end.
+                command.lane.drop_finished_transfers()
             answers = {
                 "EVENT_COMMAND_QUEUE": self._queue,
                 "EVENT_CONTEXT": self._context,
@@ -96,7 +97,10 @@ class Event(Resource[Command]):
         callbacks.require_callable("setCallback", "notify", notify)
         command = self._use("setCallback")
         values.enum("setCallback", "commandExecCallbackType", commandExecCallbackType, ["COMPLETE"])
-        command.when_done(callbacks.notifier(callbacks.fitted(notify, self), self._alive))
+        self._when_done(command, callbacks.notifier(callbacks.fitted(notify, self), self._alive))
+
+    def _when_done(self, command: Command, listener: Listener) -> None:
+        command.when_done(listener)
 
     def release(self) -> None:
         """Frees this event and cancels its callbacks. The command still runs."""
@@ -133,6 +137,15 @@ class UserEvent(Event):
         command = Command(None)
         self._fill(context, None, cl.COMMAND_USER, command)
         weakref.finalize(self, _abandon_later, command).atexit = False
+        self._listeners: list[Listener] = []
+
+    def _when_done(self, command: Command, listener: Listener) -> None:
+        # A listener refers to this event. Left with the command, it would keep us from ever being dropped.
+        with lock:
+            if command.outcome is None:
+                self._listeners.append(listener)
+                return
+        listener()
 
     def setStatus(self, executionStatus: Number) -> None:
         """Ends this event, once: COMPLETE starts the commands that wait for it, a negative number fails them."""
@@ -147,12 +160,16 @@ class UserEvent(Event):
             raise WebCLException(
                 "INVALID_OPERATION", f"setStatus: the status is already set, to {command.outcome}"
             )
+        listeners, self._listeners = self._listeners, []
+        for listener in listeners:
+            listener()
 
     def release(self) -> None:
         """Frees this event and cancels its callbacks. If it is unset, the commands that wait for it fail."""
         command = self._handle
         super().release()
         if command is not None:
+            self._listeners = []
             command.settle(cl.INVALID_EVENT)
 
 
@@ -195,7 +212,7 @@ def refuse_failed(call: str, commands: Sequence[Command]) -> None:
             if (status := command.status()) < 0:
                 raise WebCLException(
                     "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
-                    f"{call}: event {index} of those waited for has failed, with status {status}",
+                    f"{call}: event {index} of those waited for has failed, with {waiting.explain(status)}",
                 )
 
 

@@ -67,9 +67,8 @@ class Buffer(MemoryObject[driver.Buffer]):
             raise WebCLException("INVALID_MEM_OBJECT", f"{call}: this is a sub-buffer; call it on the parent")
         flags = values.memory_flags(call, memFlags)
         if self._flags not in (flags, cl.MEM_READ_WRITE):
-            raise WebCLException(
-                "INVALID_VALUE", f"{call}: memFlags {flags} allow more than this buffer's {self._flags}"
-            )
+            own = "MEM_READ_ONLY" if self._flags == cl.MEM_READ_ONLY else "MEM_WRITE_ONLY"
+            raise WebCLException("INVALID_VALUE", f"{call}: memFlags must be {own}, as this buffer is")
         start = values.unsigned(call, "origin", origin)
         size = values.unsigned(call, "sizeInBytes", sizeInBytes)
         if size == 0 or start + size > self._size:

@@ -14,7 +14,7 @@ import threading
 import time
 from contextlib import suppress
 from functools import cache
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from webcl import _driver as driver
 from webcl._core import background, commands, waiting
@@ -29,8 +29,11 @@ class Inherited(Protocol):
 
 #: Whether this is the child of a process that had started a driver.
 forked = False
-#: Whether the program died of an exception, so that its callbacks should no longer run.
-failed = False
+#: Whether the program died of an exception or a callback has exited, so that no more callbacks should run.
+ending = False
+_exit_status = 0
+#: Seconds that the main thread is given to run its last lines, which in JavaScript precede every callback.
+_LAST_LINES = 1.0
 #: Every context, through which all other driver objects are found.
 contexts: Registry[Inherited] = Registry()
 
@@ -65,11 +68,11 @@ def _in_child() -> None:
 
 
 def _at_exit() -> None:
-    global failed
+    global ending
     if forked:
         return
     cause = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
-    failed = cause is not None
+    ending = ending or cause is not None
     if isinstance(cause, KeyboardInterrupt):
         # Python ends by the signal, running no destructors of the driver's. Ours must not wait for it either.
         _leak(list(commands.lanes))
@@ -78,12 +81,34 @@ def _at_exit() -> None:
     try:
         _drain()
     except KeyboardInterrupt:  # Nothing but this gets rid of a kernel that never ends.
-        with suppress(OSError, ValueError):
-            sys.stdout.flush()
-        os._exit(130)
+        _exit_now(130)
     background.stop(join=True)
+    if _exit_status:
+        _exit_now(_exit_status)
     if threading.active_count() > 1:
         _shut_out_daemon_threads()
+
+
+def exit_from_callback(request: SystemExit) -> None:
+    """`sys.exit` in a callback ends the program if only callbacks are left of it, as `process.exit` would."""
+    global ending, _exit_status
+    threading.main_thread().join(_LAST_LINES)
+    if threading.main_thread().is_alive():
+        print("webcl: sys.exit in a callback is ignored while the main thread runs", file=sys.stderr)
+        return
+    if not isinstance(request.code, int | None):
+        print(request.code, file=sys.stderr)
+    ending, _exit_status = (
+        True,
+        request.code if isinstance(request.code, int) else int(request.code is not None),
+    )
+
+
+def _exit_now(status: int) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    os._exit(status)
 
 
 def _drain() -> None:

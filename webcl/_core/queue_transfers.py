@@ -209,6 +209,7 @@ class Transfers(QueueBase):
             and host.flags.c_contiguous
             and not host.dtype.hasobject
             and get_ident() != background.callback_thread
+            and not waiting.guest.in_callback
         ):
             try:
                 move(lane.native, buffer._handle, host, offset)

@@ -4,12 +4,13 @@ import itertools
 import os
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._core import callbacks, event, process, values, waiting
-from webcl._core.commands import Command
+from webcl._core.commands import Command, Listener
 from webcl._core.constant_members import Constants
 from webcl._core.context import Context
 from webcl._core.device import Device, enable_on_all, listed_devices, supported_by_all
@@ -178,11 +179,19 @@ def _shown_devices() -> list[driver.DeviceFacts]:
 
 def _call_after(commands: list[Command], events: list[event.Event], callback: callbacks.Callback) -> None:
     notify = callbacks.notifier(callbacks.fitted(callback), lambda: all(each._alive() for each in events))
-    ended = itertools.count(1)
+    pairs = list(zip(events, commands, strict=True))
+    # User events first: a command's listeners are kept for it, and must not keep an unset user event alive.
+    of_commands = partial(_when_all_done, [pair for pair in pairs if pair[1].lane is not None], notify)
+    _when_all_done([pair for pair in pairs if pair[1].lane is None], of_commands)
+
+
+def _when_all_done(pairs: list[tuple[event.Event, Command]], listener: Listener) -> None:
+    ended, total = itertools.count(), len(pairs)
 
     def count() -> None:
-        if next(ended) == len(commands):
-            notify()
+        if next(ended) == total:
+            listener()
 
-    for command in commands:
-        command.when_done(count)
+    for each, command in pairs:
+        each._when_done(command, count)
+    count()

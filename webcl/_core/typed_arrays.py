@@ -17,6 +17,7 @@ from webcl._core.values import Number
 _get = np.ndarray.__getitem__
 _set = np.ndarray.__setitem__
 _NOTHING: Any = object()
+_SPELLINGS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity", "-0": "0"}
 
 
 class TypedArray(PlainResults):
@@ -33,10 +34,14 @@ class TypedArray(PlainResults):
     _convert: Callable[[Any, np.dtype[Any]], NDArray[Any]] = staticmethod(conversions.to_integers)
 
     def __new__(cls, source: Any = 0, byteOffset: Number = 0, length: Number | None = None) -> Self:
-        if type(source) is list and len(source) == 1:  # What every setArg of a scalar makes.
+        if (
+            type(source) is list and len(source) == 1 and type(source[0]) in (int, float)
+        ):  # What every setArg of a scalar makes.
             array = np.ndarray.__new__(cls, 1, cls._element)
             array[0] = source[0]
             return array
+        if isinstance(source, memoryview) and source.format != "B":  # It has elements, which are converted.
+            source = np.asarray(source)
         if isinstance(source, ArrayBuffer | bytes | bytearray | memoryview):
             return cls._view_of(source, byteOffset, length)
         if not isinstance(source, Iterable) or isinstance(source, str):
@@ -59,15 +64,40 @@ class TypedArray(PlainResults):
     def of(cls, *numbers: Number) -> Self:
         return cls(numbers)
 
+    @classmethod
+    def from_(cls, source: Iterable[Any], mapFn: Callback | None = None) -> Self:
+        """JavaScript's `from`."""
+        if mapFn is None:
+            return cls(list(source))
+        count = arity(mapFn, 2, unknown=1)
+        return cls([mapFn(*(element, index)[:count]) for index, element in enumerate(source)])
+
     def __getitem__(self, index: Any) -> Any:
-        found = _get(self, _whole(index) if type(index) is float else index)
+        found = _get(self, _whole(index) if isinstance(index, float) else index)
         return found.item() if isinstance(found, np.generic) else found
 
     def __setitem__(self, index: Any, value: Any) -> None:
         kind, lowest, highest = self._exact
         if (type(value) is not kind or not lowest <= value <= highest) and self.dtype == self._element:
             value = self._convert(value, self._element)
-        _set(self, _whole(index) if type(index) is float else index, value)
+        _set(self, _whole(index) if isinstance(index, float) else index, value)
+
+    def __iadd__(self, other: Any) -> Self:  # type: ignore[misc]
+        return self._update(np.add, other)
+
+    def __isub__(self, other: Any) -> Self:  # type: ignore[override,misc]
+        return self._update(np.subtract, other)
+
+    def __imul__(self, other: Any) -> Self:  # type: ignore[misc]
+        return self._update(np.multiply, other)
+
+    def __itruediv__(self, other: Any) -> Self:  # type: ignore[override,misc]
+        return self._update(np.true_divide, other)
+
+    def _update(self, operation: np.ufunc, other: Any) -> Self:
+        """`a += b` does what JavaScript's `a[i] += b` does to each element: it computes in doubles, and stores."""
+        self[...] = operation(np.asarray(self), other, dtype=np.float64)
+        return self
 
     def __iter__(self) -> Iterator[Any]:
         return (self[index] for index in range(len(self)))
@@ -140,15 +170,23 @@ class TypedArray(PlainResults):
         rest = self.subarray(fromIndex).tolist()
         return self.size - len(rest) + rest.index(value) if value in rest else -1
 
-    def lastIndexOf(self, value: Number) -> int:
-        backwards = self.tolist()[::-1]
-        return self.size - 1 - backwards.index(value) if value in backwards else -1
+    def lastIndexOf(self, value: Number, fromIndex: Number = -1) -> int:
+        backwards = self.subarray(0, int(fromIndex) + 1 or None).tolist()[::-1]
+        return len(backwards) - 1 - backwards.index(value) if value in backwards else -1
 
-    def includes(self, value: float) -> bool:
-        return bool(np.isnan(self).any()) if math.isnan(value) else self.indexOf(value) >= 0
+    def includes(self, value: float, fromIndex: Number = 0) -> bool:
+        rest = self.subarray(fromIndex)
+        return bool(np.isnan(rest).any()) if math.isnan(value) else rest.indexOf(value) >= 0
+
+    def at(self, index: Number) -> Any:
+        return self[int(index)] if -self.size <= int(index) < self.size else None
 
     def join(self, separator: str = ",") -> str:
-        return separator.join(str(number).removesuffix(".0") for number in self.tolist())
+        texts = (str(number).removesuffix(".0") for number in self.tolist())
+        return separator.join(_SPELLINGS.get(text, text) for text in texts)
+
+    def toString(self) -> str:
+        return self.join()
 
     def _visit(self, callback: Callback) -> Iterator[Any]:
         """The result of `callback(element, index, array)` for each element, given as many as it takes."""
@@ -180,11 +218,18 @@ class TypedArray(PlainResults):
 
     def reduce(self, callback: Callback, initialValue: Any = _NOTHING) -> Any:
         """Folds the elements with `callback(total, element, index, array)`."""
-        if initialValue is _NOTHING and not self.size:
-            raise TypeError("reduce of an empty array needs an initialValue")
+        return self._fold(callback, initialValue, range(self.size))
+
+    def reduceRight(self, callback: Callback, initialValue: Any = _NOTHING) -> Any:
+        return self._fold(callback, initialValue, range(self.size)[::-1])
+
+    def _fold(self, callback: Callback, total: Any, indices: range) -> Any:
+        if total is _NOTHING:
+            if not indices:
+                raise TypeError("reduce of an empty array needs an initialValue")
+            total, indices = self[indices[0]], indices[1:]
         count = arity(callback, 4, unknown=2)
-        first, total = (1, self[0]) if initialValue is _NOTHING else (0, initialValue)
-        for index in range(first, self.size):
+        for index in indices:
             total = callback(*(total, self[index], index, self)[:count])
         return total
 

@@ -7,6 +7,7 @@ while the interpreter was exiting it would abort the process.
 import threading
 import time
 from collections.abc import Iterable
+from functools import partial
 from typing import NoReturn
 
 from webcl import constants as cl
@@ -58,7 +59,11 @@ def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
 
 def _alone() -> bool:
     """Whether no thread but this one can make another WebCL call."""
-    others = (thread for thread in threading.enumerate() if thread is not threading.current_thread())
+    others = (
+        thread
+        for thread in threading.enumerate()
+        if thread is not threading.current_thread() and thread.is_alive()
+    )
     unaccompanied = guest.alone or all(isinstance(thread, background.LibraryThread) for thread in others)
     return unaccompanied and background.idle()
 
@@ -90,27 +95,18 @@ def _wait_in_python(lane: Lane, command: Command) -> None:
     deadline = time.perf_counter() + _POLL
     while command.status() > cl.COMPLETE:
         if time.perf_counter() > deadline:
-            _wait_for_worker(lane, command)
+            background.run_and_wait(partial(lane.block_on, command))
             break
     lane.drop_finished_transfers()
 
 
-def _wait_for_worker(lane: Lane, command: Command) -> None:
-    ended = threading.Lock()
-    ended.acquire()
-
-    def block() -> None:
-        try:
-            lane.block_on(command)
-        finally:
-            ended.release()
-
-    background.run(block)
-    # With a timeout, because the system may deliver a signal to another thread, which does not wake this one.
-    while not ended.acquire(timeout=_PATIENCE):
-        pass
-
-
 def raise_failure(call: str, status: int) -> NoReturn:
     """For a blocking call whose own command ended with the negative `status`."""
-    raise WebCLException(error_name(status), f"{call}: the command failed with status {status}")
+    raise WebCLException(error_name(status), f"{call}: the command failed with {explain(status)}")
+
+
+def explain(status: int) -> str:
+    """A negative execution status, in words."""
+    if status == cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+        return f"status {status}: an event that it waited for failed, or was a user event released or dropped unset"
+    return f"status {status}"
