@@ -341,6 +341,22 @@ def test_3d_image(native, lane, program, flags):
         lane.enqueueReadImage(copy, True, [0, 0, 0], [4, 2, 3], 0, bytearray(95))
 
 
+@pytest.mark.parametrize(("rows", "columns", "shift"), [(2, 4, 0), (2, 4, 1), (3, 4, 0), (2, 8, 0)])
+def test_host_memory_of_an_image_in_any_layout(native, lane, program, rows, columns, shift):
+    """An image lives in host memory that is packed, misaligned, or padded between its slices or rows."""
+    host = aligned(3 * rows * columns * 4, shift).reshape(3, rows, columns, 4)
+    host.flat = range(host.size)
+    descriptor = BYTES | {"rowPitch": host.strides[1]}
+    image = native.createImage3D(cl.MEM_USE_HOST_PTR, descriptor, 3, host, host.strides[0])
+    launch(lane, program, "voxel", 1, image, out := native.createBuffer(0, 16))
+    assert read(lane, out) == host[2, 1, 3].tolist()
+    expected = host.copy()
+    expected[2, 1, 3] = list(b"abcd")
+    lane.enqueueWriteImage(image, True, [3, 1, 2], [1, 1, 1], 0, b"abcd")
+    lane.enqueueMapImage(image, True, cl.MAP_READ, [0, 0, 0], [4, 2, 3])
+    assert host.tolist() == expected.tolist()
+
+
 @pytest.mark.rule("WEBCL_native.createImage3D.bad-size")
 def test_bad_3d_image(native, refused):
     """The depth is from 2 to the device's limit, and a slice pitch covers whole rows."""
@@ -384,6 +400,11 @@ def test_a_drivers_binary_without_argument_info(native, lane, program, monkeypat
         program.getInfo(cl.PROGRAM_DEVICES), program.getNativeObject().binaries
     )
     loaded.build()
-    out = native.createBuffer(0, 16)
-    launch(lane, loaded, "values", 1, out, None, PAIR, np.float32([1.5]), np.uint32([7]), np.uint32([4]))
-    assert read(lane, out, np.float32) == [-1, 3.5, 1.5, 7]
+    assert {loaded.createKernel("values").getArgInfo(index).typeName for index in range(6)} == {"?"}
+    for each in (loaded, program):
+        out = native.createBuffer(0, 16)
+        launch(lane, each, "values", 1, out, None, PAIR, np.float32([1.5]), np.uint32([7]), {"local": 4})
+        assert read(lane, out, np.float32) == [-1, 3.5, 1.5, 7]
+        for size in (0, -4, "4", None):
+            with pytest.raises(cl.WebCLException, match="INVALID_ARG_SIZE"):
+                each.createKernel("values").setArg(5, {"local": size})

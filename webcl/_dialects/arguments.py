@@ -52,6 +52,8 @@ def pack_plain(slot: Slot, value: Any, stated: Stated | None) -> Packed:
     if isinstance(slot, LocalSlot) and (size := values.as_integer(value)) is not None:
         return slot.pack_size(size)
     if not isinstance(slot, ValueSlot):
+        if stated == Stated("local_memory_size"):  # For a parameter that a native binary does not describe.
+            return slot.pack({"local": value})
         if stated is None or stated.base not in SCALARS:
             return slot.pack(value)
         as_stated = ValueSlot(

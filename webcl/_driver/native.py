@@ -1,12 +1,11 @@
 """What only WEBCL_native asks of the driver: host memory, binaries, and pyopencl's public wrappers."""
 
-from contextlib import suppress
 from typing import Any
 
 import pyopencl
 
 from webcl import constants as cl
-from webcl._driver.handles import Buffer, Context, Error, Image, Kernel, LocalMemory, Program, raw
+from webcl._driver.handles import Buffer, Context, Image, Program, raw
 
 
 def wrap_buffer(context: Context, memory: Any) -> Buffer:
@@ -15,17 +14,12 @@ def wrap_buffer(context: Context, memory: Any) -> Buffer:
 
 
 def wrap_image(
-    context: Context,
-    flags: int,
-    image_format: tuple[int, int],
-    shape: tuple[int, ...],
-    pitches: tuple[int, ...],
-    memory: Any,
+    context: Context, flags: int, image_format: tuple[int, int], shape: tuple[int, ...], memory: Any
 ) -> Image:
-    """The same for an image."""
+    """The same for an image, whose pixels must be packed: NVIDIA's driver ignores a slice pitch here."""
     create: Any = pyopencl.create_image
     image: Image = create(
-        context, flags | cl.MEM_USE_HOST_PTR, raw.ImageFormat(*image_format), shape, pitches, memory
+        context, flags | cl.MEM_USE_HOST_PTR, raw.ImageFormat(*image_format), shape, hostbuf=memory
     )
     return image
 
@@ -37,16 +31,3 @@ def program_binary(program: Program) -> bytes:
 
 def public_program(program: Program) -> pyopencl.Program:
     return pyopencl.Program(program)
-
-
-def local_parameters(kernel: Kernel) -> list[bool]:
-    """Which parameters are `local` pointers, for a binary without argument info. It spoils `kernel`'s arguments.
-
-    Only such a parameter takes a size with no value. The size is odd, so that no pointer or number has it.
-    """
-    found = [False] * kernel.num_args
-    for index in range(kernel.num_args):
-        with suppress(Error):
-            raw.Kernel.set_arg(kernel, index, LocalMemory(1021))
-            found[index] = True
-    return found

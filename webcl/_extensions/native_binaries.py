@@ -87,6 +87,6 @@ class BinaryExecutable(PlainExecutable):
             return tuple(self.binary.parameters[name])
         try:
             return super()._parameters(name)
-        except driver.Error:
-            local = native_driver.local_parameters(driver.create_kernel(self.any_variant().program, name))
-        return tuple(Parameter("", UNKNOWN, "local" if each else "private", "none") for each in local)
+        except driver.Error:  # Nothing else may be tried: NVIDIA's driver crashes on an argument of the wrong kind.
+            count = self.any_variant().shared_kernel(name).num_args
+            return (Parameter("", UNKNOWN, "private", "none"),) * count

@@ -131,15 +131,10 @@ class NativeContext(Context):
         box = _host_layout(call, shape, pixel, (wanted.rowPitch, slice_pitch), host is not None)
         data = None if host is None else _initial_data(call, host, box.slice_pitch * box.region[2])
         home = data if _aliases(call, access, host_flags, host) else None
-        if home is not None and home.ctypes.data % (pixel & -pixel):
-            raise WebCLException(
-                "INVALID_HOST_PTR", f"{call}: hostPtr must be aligned to a pixel's {pixel} bytes"
-            )
         with translated(call):
-            if home is not None:
-                pitches = box.pitches[: len(shape) - 1]
-                made = native_driver.wrap_image(handle, allowed, image_format, shape, pitches, home)
-            else:
+            if home is not None and home.nbytes == size and not home.ctypes.data % (pixel & -pixel):
+                made = native_driver.wrap_image(handle, allowed, image_format, shape, home)
+            else:  # OpenCL lets a driver keep a copy of padded or misaligned memory, until it is mapped.
                 packed = None if data is None else _packed(data, box)
                 spare_queue = partial(self._spare_queue, call)
                 made = driver.create_image(handle, allowed, image_format, shape, size, packed, spare_queue)

@@ -8,7 +8,7 @@ import numpy as np
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._core import values
-from webcl._core.arguments import ObjectSlot, Packed, Slot, ValueSlot, slot_for
+from webcl._core.arguments import LocalSlot, ObjectSlot, Packed, Slot, ValueSlot, slot_for
 from webcl._core.device import Device
 from webcl._core.errors import WebCLException, show, translated
 from webcl._core.executable import Executable, Parameter, PlainExecutable
@@ -129,6 +129,19 @@ class _BytesSlot(ValueSlot):
         return self.pack_bytes(value, value) if isinstance(value, bytes) else super().pack(value)
 
 
+class _LocalSlot(LocalSlot):
+    """A `local` pointer, whose size may also be given as `{"local": bytes}`."""
+
+    def pack(self, value: Any) -> Packed:
+        if not _names_local(value):
+            return super().pack(value)
+        return self.pack_size(values.as_integer(value["local"]) or 0)
+
+
+def _names_local(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == {"local"}
+
+
 class _OpenSlot(Slot):
     """A struct, a typedef, or a parameter that a binary says nothing of. Only the driver can check its size."""
 
@@ -140,6 +153,8 @@ class _OpenSlot(Slot):
             return value._use("setArg"), None, value
         if value is None and unknown:
             return _NULL, None, None
+        if _names_local(value) and unknown:
+            return _LocalSlot(self.kernel_name, self.index, self.parameter).pack(value)
         data = super().pack(np.asarray(value) if isinstance(value, np.generic) else value)[0]
         if not data:
             self.refuse(value, "the bytes of its value", "INVALID_ARG_SIZE")
@@ -150,6 +165,8 @@ def _widened(slot: Slot) -> Slot:
     place = (slot.kernel_name, slot.index, slot.parameter)
     if isinstance(slot, ValueSlot):
         return _BytesSlot(*place, slot.base, slot.width, False)
+    if isinstance(slot, LocalSlot):
+        return _LocalSlot(*place)
     if isinstance(slot, ObjectSlot) and slot.kind is Buffer:
         return _PointerSlot(*place)
     if isinstance(slot, ObjectSlot) and slot.kind is Image:

@@ -15,7 +15,7 @@ from webcl.ports.nooocl._context import CLContext, library_for
 from webcl.ports.nooocl._devices import CLDevice, wrap_devices
 from webcl.ports.nooocl._events import CLEvent, Promising
 from webcl.ports.nooocl._promise import Promise
-from webcl.strict import Uint8Array, Uint32Array
+from webcl.strict import Uint8Array
 
 if TYPE_CHECKING:
     from webcl.ports.nooocl._queue import CLCommandQueue
@@ -156,16 +156,14 @@ class CLKernel(Resource):
         return call
 
 
-def _local_size(size: Any, parameter: Any) -> Uint32Array:
-    if parameter.addressQualifier != "local":
+def _local_size(size: Any, parameter: Any) -> dict[str, Any]:
+    if parameter.addressQualifier != "local" and parameter.typeName != "?":
         raise CLError(
             cl.INVALID_ARG_VALUE,
             f"setArg: a bare number is a size of local memory, but `{parameter.name}` is not local; "
             f"pass {{{parameter.typeName!r}: {size}}}",
         )
-    if not 0 < size < 2**32:
-        raise CLError(cl.INVALID_ARG_SIZE, f"setArg: a size of local memory must be positive, got {size}")
-    return Uint32Array([size])
+    return {"local": size}
 
 
 def _typed(value: Any, kind: Any, parameter: Any) -> Any:
