@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import spec
-from spec import javascript
+from spec import javascript, reference
 
 ROOT = spec.FOLDER.parent
 ORIGINS = {"draft": "D", "node-webcl": "N", "nokia": "K"}
@@ -120,6 +120,8 @@ OUTPUTS: dict[str, Callable[[], str]] = {
     "webcl/_dialects/refusals/spellings.py": spellings_module,
     "docs/porting.md": porting_page,
     "webcl/_bridge/js/table.json": javascript.render,
+    "docs/api.md": reference.api_page,
+    "docs/departures.md": reference.departures_page,
 }
 
 

@@ -34,9 +34,8 @@ class TypedArray(PlainResults):
     _convert: Callable[[Any, np.dtype[Any]], NDArray[Any]] = staticmethod(conversions.to_integers)
 
     def __new__(cls, source: Any = 0, byteOffset: Number = 0, length: Number | None = None) -> Self:
-        if (
-            type(source) is list and len(source) == 1 and type(source[0]) in (int, float)
-        ):  # What every setArg of a scalar makes.
+        # A short way for what every setArg of a scalar makes.
+        if type(source) is list and len(source) == 1 and type(source[0]) in (int, float):
             array = np.ndarray.__new__(cls, 1, cls._element)
             array[0] = source[0]
             return array
