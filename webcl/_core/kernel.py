@@ -166,7 +166,9 @@ class Kernel(Resource[dict[Device, Executable]]):
 
     def _slot(self, call: str, index: object) -> Slot:
         self._use(call)
-        number = values.as_integer(index)
+        # Web IDL converts a string of digits, and JavaScript's `for (i in array)` gives its indices as those.
+        is_digits = isinstance(index, str) and index.isascii() and index.isdecimal() and len(index) < 10
+        number = int(str(index)) if is_digits else values.as_integer(index)
         if number not in self._slots:
             raise WebCLException(
                 "INVALID_ARG_INDEX",
