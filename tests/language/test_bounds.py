@@ -206,8 +206,9 @@ CASES = {
         SAME,
     ),
     "float_out_of_range": (
-        "float huge = 1e30f; o[0] = a[(int)huge]; a[(int)huge] = a[convert_int(-huge)] = 9; o[1] = a[(int)NAN];",
-        [0, 1],
+        "float huge = 1e30f; o[0] = a[(int)huge]; a[(int)huge] = a[convert_int(-huge)] = 9; o[1] = a[(int)NAN] <= 1;"
+        "o[2] = a[convert_int_sat(NAN)]; o[3] = a[convert_long2_rtp((float2)(huge)).x]; o[4] = a[(uint)-huge];",
+        [0, 1, 1, 0, 1],
         SAME,
     ),
     "bool_from_any_byte": (

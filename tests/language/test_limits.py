@@ -66,6 +66,8 @@ SHAPES = {
         40,
     ),
     "designator": (lambda n: f"constant char t[] = {{[{n}] = 1}};", 1000, 200_000_000),
+    "members": (lambda n: chain("struct S {", "int m{this};", n) + "};" + kernel("struct S s;"), 1000, 2000),
+    "string": (lambda n: f'constant char text[] = "{"x" * n}";', 5000, 500_000),
     "array": (lambda n: kernel(f"int t[{n}];"), 1000, 1 << 40),
 }
 

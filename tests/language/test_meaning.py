@@ -39,7 +39,8 @@ CASES = {
         OUT(convert_int_rtp(x)); OUT(FLT_DIG + FLT_MIN_10_EXP + FLT_MAX_10_EXP + FLT_MIN_EXP); OUT(x && n);
         OUT(as_int(M_2_SQRTPI_F)); OUT((uchar)(x * 99));""",
     "vectors": """int4 v = (int4)(n, (int2)(4, 5), 6); v.xz = v.wy; v.hi.x += 2; v *= 2; v <<= 1; v++; OUT4(v);
-        OUT4(v.wzyx > 20); OUT4(v > 20 ? v : -v); OUT4(!v || v.xxyy); OUT4((int4)((bool)n)); OUT4((int4)((n, 7)));
+        OUT4(v.wzyx > 20); OUT4(v > 20 ? v : -v); OUT4(!v || v.xxyy); OUT4((int4)((bool)n));
+        OUT4((int4)((n, 7)));
         OUT4((int4)(a[n + 1])); OUT4(v / (int4)(n) % 3); OUT((int4)(7).y); int16 w = (int16)(v, v, -v, v);
         OUT4(w.sAb3f); OUT4(w.odd.lo); int3 t = (int3)(1, 2, 3); t.hi = (int2)(8, 9); OUT(t.z + t.even.y);
         int4 braces = {1, 2, n, 4}; OUT4(braces); int4 *p = &v; p->y = 3; OUT(p->y + (*p).z + v[2]);
@@ -48,6 +49,7 @@ CASES = {
         Nested x = {1, 2, 3, 4, 5, 6}, y = {.y = 7, .b[1] = 2, 3}, both[2] = {x, 9}; OUT(x.y); OUT(y.y + y.b[2]);
         OUT(both[0].x + both[1].a); char s[8] = "hi"; OUT(s[1] + s[n]); int one = {n}; OUT(one);
         const float fixed[3] = {1, -2.5f, 3}; OUT(fixed[n - 2] * 2); OUT(((Later){n}).n);
+        int4 splats[3] = {0, n}, braced[1] = {{1, 2, 3, 4}}; OUT4(splats[0] + splats[1] + splats[2] + braced[0]);
         union { int i; float f; } u = {.f = 1.0f}; OUT(u.i);""",
     "constants": """constant int inner[2] = {5, 6}; OUT(inner[n - 2]); OUT(grid[1][n - 2] + grid[1][2]);
         OUT4(as_int4(weights[n - 3])); OUT(weights[1].z); OUT(nested.b[1] + nested.y); OUT(word[1] + word[n]);
@@ -97,3 +99,9 @@ def test_same_as_the_original(programs, name):
         found = np.full(96, 99, np.int32)
         translation.run(name, found, a, 3)
         assert found.tolist() == expected.tolist()
+
+
+def test_true_cast_to_a_vector_has_every_bit_set():
+    found = np.zeros(4, np.int32)
+    Guarded("kernel void k(global int4 *o, int n) { bool b = n; *o = (int4)b; }").run("k", found, 3)
+    assert found.tolist() == [-1] * 4

@@ -4,7 +4,6 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
 
 import numpy as np
 
@@ -31,7 +30,7 @@ def test_parameters_have_their_typedefs_resolved():
         Target(),
     )
     assert list(program.kernels) == ["second", "first"]
-    assert [astuple(parameter) for parameter in program.kernels["first"].parameters] == [
+    assert list(program.kernels["first"].parameters) == [
         ("r", "float", "private", "none", False),
         ("q", "uint4", "private", "none", False),
         ("p", "float", "global", "none", True),

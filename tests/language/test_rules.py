@@ -119,6 +119,12 @@ def test_accepted(name):
     assert translate(ACCEPTED[name], Target(), ["-Werror"]).warnings == ""
 
 
+def test_a_crash_in_clang_is_a_refusal():
+    with pytest.raises(Rejected):
+        translate(in_kernel("float2 v = (float2)(a);"), Target())
+    assert translate(in_kernel("*a = 1;"), Target()).kernels
+
+
 def test_extensions_admit_their_types():
     doubles = "#ifdef cl_khr_fp64\nkernel void k(global double2 *a) { *a = sqrt(*a) * DBL_MAX; }\n#endif"
     assert translate(doubles, FP64).kernels["k"].parameters[0].type_name == "double2"

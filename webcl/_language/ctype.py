@@ -8,8 +8,18 @@ from typing import Literal
 Space = Literal["private", "global", "local", "constant"]
 
 
-@dataclass(frozen=True, slots=True)
-class Scalar:
+class _ByValue:
+    """Equality by attributes, which never change. Generating it for each class would slow every start."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (type(self) is type(other) and vars(self) == vars(other))
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+
+@dataclass(eq=False, repr=False)
+class Scalar(_ByValue):
     """An integer, `bool` or floating-point type. Plain `char` is signed."""
 
     name: str
@@ -36,8 +46,10 @@ class Scalar:
         return (value - low) % (high - low + 1) + low
 
 
-@dataclass(frozen=True, slots=True)
-class Vector:
+@dataclass(eq=False, repr=False)
+class Vector(_ByValue):
+    """Such as `float4`. One of three components has the size of four."""
+
     element: Scalar
     length: int
 
@@ -54,8 +66,8 @@ class Vector:
         return self.size
 
 
-@dataclass(frozen=True, slots=True)
-class Pointer:
+@dataclass(eq=False, repr=False)
+class Pointer(_ByValue):
     """A pointer. `space` and `volatile` describe what it points at."""
 
     target: Type
@@ -68,8 +80,10 @@ class Pointer:
         return self.size
 
 
-@dataclass(frozen=True, slots=True)
-class Array:
+@dataclass(eq=False, repr=False)
+class Array(_ByValue):
+    """An array. Its length is 0 if it was never given."""
+
     element: Type
     length: int
 
@@ -82,8 +96,8 @@ class Array:
         return self.element.alignment
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+@dataclass(eq=False, repr=False)
+class Field(_ByValue):
     """A member of a record. An anonymous structure or union has an empty name."""
 
     name: str
@@ -93,7 +107,7 @@ class Field:
     volatile: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Record:
     """A structure or union. It is compared by identity, since it can point at itself."""
 
@@ -105,8 +119,8 @@ class Record:
     sealed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Opaque:
+@dataclass(eq=False, repr=False)
+class Opaque(_ByValue):
     """`void`, an image or a sampler. The size is 1 so that `void *` steps by bytes."""
 
     name: str

@@ -14,11 +14,14 @@ MAX_READ_DEPTH = 200
 MAX_WRITTEN_BRACKETS = 250
 MAX_TYPE_DEPTH = 32
 MAX_TYPE_DECLARATIONS = 2048
+MAX_MEMBERS = 1024
 MAX_TYPE_BYTES = 1 << 28
 # Drivers align a buffer to the largest built-in type, and no further.
 MAX_ALIGNMENT = 128
 # clang fills the gap before `[n] = x`, so a few characters could claim any amount of memory.
 MAX_DESIGNATED = 1 << 20
+# Over all string literals. Each character costs as much as a token.
+MAX_STRING_CHARACTERS = 1 << 16
 # Drivers inline every call, so a short program can grow exponentially there.
 MAX_INLINED_NODES = 2_000_000
 MAX_CALL_DEPTH = 64

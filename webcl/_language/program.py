@@ -2,7 +2,7 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from webcl._language.tree import Site, Unit, walk
 
@@ -21,8 +21,7 @@ def choice(site: int | None, checked: str, proved: str = "", reporting: str | No
     return f"{_CHOICE}{_FORM.join(forms)}{_CHOICE}"
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(NamedTuple):
     """A kernel's parameter as the user declared it. For a pointer, `type_name` is what it points at."""
 
     name: str
@@ -32,8 +31,7 @@ class Parameter:
     is_pointer: bool
 
 
-@dataclass(frozen=True)
-class Kernel:
+class Kernel(NamedTuple):
     """`private_bytes` is an upper estimate for one work-item; `local_bytes` leaves out the arguments."""
 
     name: str
@@ -43,7 +41,7 @@ class Kernel:
     local_bytes: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Fault:
     """An access that was dropped. `index` counts elements from the start of the buffer."""
 
@@ -56,7 +54,7 @@ class Fault:
     write: bool
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Program:
     """A valid WebCL C program.
 

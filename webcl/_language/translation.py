@@ -1,7 +1,6 @@
 """The front end from first step to last."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from webcl._language.diagnostics import Diagnostic, Rejected, format_log
 from webcl._language.preprocessor import Preprocessed, preprocess
@@ -26,8 +25,8 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
     except Violation as violation:
         error = text.source.diagnostic("error", violation.message, violation.line, violation.column)
         raise Rejected(_filtered([*diagnostics, error], options)) from None
-    except (RecursionError, libclang.CrashError):
-        message = "the program is too complex to parse; use more variables and functions"
+    except libclang.CrashError:
+        message = "clang failed on this program, as it does when a pointer is cast to a vector; look for that"
         raise Rejected([text.source.diagnostic("error", message, 1, 1)]) from None
     program.warnings = format_log(_filtered(diagnostics, options))
     return program
@@ -49,5 +48,5 @@ def _filtered(diagnostics: list[Diagnostic], options: Sequence[str]) -> list[Dia
     if "-w" in options:
         return [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
     if "-Werror" in options:
-        return [replace(diagnostic, severity="error") for diagnostic in diagnostics]
+        return [diagnostic._replace(severity="error") for diagnostic in diagnostics]
     return diagnostics

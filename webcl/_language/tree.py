@@ -7,6 +7,7 @@ program's meaning. It has no undefined behaviour:
 - Operands are evaluated once, in the order of a node's fields, left to right.
 - Integer arithmetic wraps, signed too. A shift uses its count modulo the width. Division and
   remainder use 1 for a divisor of 0, and for -1 when the dividend is the least value of its type.
+- A float becomes an integer only through a `convert_` function, which out of range gives some one number.
 - Variables live as long as their function, and are zero until assigned.
 - A pointer is an object (a buffer or a whole variable) and a signed byte offset into it.
 
@@ -37,7 +38,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from webcl._language.ctype import Array, Field, Space, Type
 
@@ -47,8 +48,7 @@ SiteKind = Literal["access", "offset", "overflow", "division", "image"]
 RESERVED_PREFIX = "wcl_"
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
+class Site(NamedTuple):
     """Where a guard stands in the user's source. `name` is the buffer or image as written there."""
 
     kind: SiteKind
@@ -59,7 +59,7 @@ class Site:
     write: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Variable:
     """A variable or parameter, compared by identity.
 
@@ -77,19 +77,21 @@ class Variable:
     in_switch: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Expression:
+    """Anything with a type. Nodes are compared by identity."""
+
     type: Type
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Name(Expression):
     """A place: a variable."""
 
     variable: Variable
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Index(Expression):
     """A place: `index * stride` bytes on from `base`, which is a place of array type or a pointer value.
 
@@ -101,7 +103,7 @@ class Index(Expression):
     stride: int
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Member(Expression):
     """A place: a member of the place `base`."""
 
@@ -109,7 +111,7 @@ class Member(Expression):
     field: Field
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Swizzle(Expression):
     """Components of a vector: a place if `base` is one, and otherwise a value."""
 
@@ -117,21 +119,21 @@ class Swizzle(Expression):
     components: tuple[int, ...]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Constant(Expression):
     """A number. With a pointer type it is the null pointer."""
 
     value: int | float
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Symbol(Expression):
     """A constant whose value is the driver's own, such as a fence flag or a sampler."""
 
     text: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Load(Expression):
     """The value of a place. There is no site when the place is plainly inside a variable."""
 
@@ -139,7 +141,7 @@ class Load(Expression):
     site: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Address(Expression):
     """A pointer to a place. `p + i` is `&p[i]`, and an array used as a value is `&a[0]`."""
 
@@ -147,7 +149,7 @@ class Address(Expression):
     site: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Window(Expression):
     """The pointer argument of a built-in function, which reads or writes `width` bytes at `place`."""
 
@@ -156,7 +158,7 @@ class Window(Expression):
     site: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Assign(Expression):
     """Store `value` in `place`, and yield it; or, if `postfix`, yield what was there before.
 
@@ -170,12 +172,12 @@ class Assign(Expression):
     site: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Previous(Expression):
     """What the place of the nearest enclosing `Assign` held before its `value` was evaluated."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Initialize(Expression):
     """A declaration: zero the variable, then store each value in its part, a place inside it."""
 
@@ -183,14 +185,14 @@ class Initialize(Expression):
     parts: list[tuple[Expression, Expression]]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Cast(Expression):
     """A conversion. Between pointers it keeps the object and the offset."""
 
     operand: Expression
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Unary(Expression):
     """`!`, `~`, or `-` of a float or a vector. An integer's `-x` is `0 - x`."""
 
@@ -198,7 +200,7 @@ class Unary(Expression):
     operand: Expression
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Binary(Expression):
     """Arithmetic or a comparison, on operands of one type (but for a shift's count).
 
@@ -211,7 +213,7 @@ class Binary(Expression):
     site: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Logical(Expression):
     """`&&` or `||` of scalars, which may skip `right`."""
 
@@ -220,7 +222,7 @@ class Logical(Expression):
     right: Expression
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Conditional(Expression):
     """`?:` with a scalar condition. Here as elsewhere a condition is a number, never a pointer."""
 
@@ -229,17 +231,21 @@ class Conditional(Expression):
     otherwise: Expression
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Comma(Expression):
+    """Evaluates each operand, and yields the last."""
+
     operands: list[Expression]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class VectorLiteral(Expression):
+    """Scalars and shorter vectors that together fill a vector."""
+
     operands: list[Expression]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Call(Expression):
     """A call of one of `Unit.functions`. There is no recursion."""
 
@@ -247,7 +253,7 @@ class Call(Expression):
     arguments: list[Expression]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Builtin(Expression):
     """A call of a built-in function. Scalar `mul24` and `mad24` have become plain arithmetic."""
 
@@ -256,7 +262,7 @@ class Builtin(Expression):
     site: int | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class If:
     """A whole `if`, `else if`, `else` chain."""
 
@@ -264,7 +270,7 @@ class If:
     otherwise: list[Statement]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Loop:
     """`for`, `while`, or `do` if not `test_first`. What starts a `for` stands before the loop."""
 
@@ -275,33 +281,39 @@ class Loop:
     pragma: str = ""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Label:
     """`case`, or `default` if the value is None. It stands directly in the body of its `Switch`."""
 
     value: int | None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Switch:
+    """Runs its body from the matching `Label`."""
+
     value: Expression
     body: list[Statement]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Jump:
+    """Leaves, or goes on with, the nearest loop or switch."""
+
     keyword: Literal["break", "continue"]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Return:
+    """Leaves the function."""
+
     value: Expression | None
 
 
 Statement = Expression | If | Loop | Label | Switch | Jump | Return
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Function:
     """A function. One that runs off its end returns zero. `variables` leaves out the parameters."""
 
@@ -316,7 +328,7 @@ class Function:
     body: list[Statement] = field(default_factory=list)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False)
 class Unit:
     """A program. `constants` defines every variable in the constant address space.
 

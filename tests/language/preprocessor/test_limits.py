@@ -7,6 +7,7 @@ from webcl._language.preprocessor import limits, preprocess
 
 AT_SIZE = {
     "characters": (limits.MAX_SOURCE_CHARACTERS, lambda n: " " * n),
+    "lines": (limits.MAX_LINES, lambda n: ";\r\n" * n),
     "tokens": (limits.MAX_TOKENS, lambda n: ";" * n),
     "brackets": (limits.MAX_BRACKET_NESTING, lambda n: ("([{" * n)[:n]),
     "conditionals": (limits.MAX_CONDITIONAL_NESTING, lambda n: "#if 1\n" * n + "#endif\n" * n),

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 from webcl._language.diagnostics import Rejected, Source
 from webcl._language.preprocessor.directives import Reader
-from webcl._language.preprocessor.limits import MAX_SOURCE_CHARACTERS
+from webcl._language.preprocessor.limits import MAX_LINES, MAX_SOURCE_CHARACTERS
 from webcl._language.preprocessor.macros import Macro, parse_definition
 from webcl._language.preprocessor.output import Preprocessed, write
 from webcl._language.preprocessor.tokens import Kind, Refusal, Token, read_lines
@@ -22,9 +22,11 @@ def preprocess(source: str, macros: Mapping[str, str], name: str) -> Preprocesse
     `macros` maps a name, or a name with parameters such as "F(x)", to its replacement, as -D does.
     """
     size = len(source) + sum(len(head) + len(body) for head, body in macros.items())
-    if size > MAX_SOURCE_CHARACTERS:
-        message = f"the source has {size} characters and the limit is {MAX_SOURCE_CHARACTERS}; split it"
-        raise Rejected([Source("", name).diagnostic("error", message, 1, 1)])
+    lines = source.count("\n") + source.count("\r") - source.count("\r\n")
+    for count, limit, unit in ((size, MAX_SOURCE_CHARACTERS, "characters"), (lines, MAX_LINES, "lines")):
+        if count > limit:
+            message = f"the source has {count} {unit} and the limit is {limit}; split it"
+            raise Rejected([Source("", name).diagnostic("error", message, 1, 1)])
     original = Source(source, name)
     reader = Reader(original, [_predefine(head, body) for head, body in macros.items()])
     try:

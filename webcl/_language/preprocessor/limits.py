@@ -4,6 +4,7 @@ Each limit is far above real kernels, and low enough that reaching it takes less
 """
 
 MAX_SOURCE_CHARACTERS = 1 << 20
+MAX_LINES = 50_000
 MAX_OUTPUT_CHARACTERS = 4 << 20
 # Counted in the source and again in the result.
 MAX_TOKENS = 200_000

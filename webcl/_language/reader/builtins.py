@@ -67,11 +67,6 @@ def _arithmetic(make: Operations, at: Node, name: str, type: Type, arguments: li
         return product if name == "mul24" else make.binary(at, "+", type, product, arguments[2])
     if name == "mad_hi" and type in (INT, ctype.LONG):
         return make.binary(at, "+", type, Builtin(type, "mul_hi", arguments[:2]), arguments[2])
-    parts = _CONVERSION.fullmatch(name)
-    if parts and parts[1] == "convert":
-        source, result = ctype.lane(arguments[0].type), ctype.lane(type)
-        if source and result and source.kind == "float" and result.kind != "float":
-            name = f"convert_{parts[2]}{parts[3] or ''}_sat{parts[5] or ''}"
     return Builtin(type, name, arguments)
 
 

@@ -146,13 +146,16 @@ class ExpressionReader:
         if type == SAMPLER and self.scope.type_of(child) != SAMPLER:
             return read_sampler(self.scope, child)
         operand = self.value(child)
-        if isinstance(type, Vector) and self._is_converted_bool(child):
+        if isinstance(type, Vector) and self._is_cast_of_bool(child):
             # OpenCL 1.1, 6.2.2: true becomes a vector with all bits set.
             negated = self.make.convert(node, operand, INT)
             operand = self.make.binary(node, "-", INT, Constant(INT, 0), negated)
         return self.make.convert(node, operand, type)
 
-    def _is_converted_bool(self, node: Node) -> bool:
+    def _is_cast_of_bool(self, node: Node) -> bool:
+        """Whether this is the `b` of `(int4)b`. In `(int4)(b)`, a vector literal, true stays 1."""
+        if self.scope.text.tokens[self.scope.token_at(self.scope.parsed.offset(node.cursor)) - 1].text == "(":
+            return False
         while node.kind == Kind.IMPLICIT and len(node.children) == 1:
             node = node.children[0]
         return self.scope.type_of(node) == ctype.BOOL

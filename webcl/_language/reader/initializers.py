@@ -111,8 +111,6 @@ class InitializerReader:
         """Whether `item` is only the first value of `part`, whose braces were left out."""
         if item.kind == Kind.INITIALIZER_LIST or (_holds_text(part) and _string_in(item)):
             return False
-        if isinstance(part.type, Vector) and self._scope.type_of(item) != part.type:
-            raise self._scope.violation(item, f"write this vector whole, as ({part.type.name})(...)")
         return isinstance(part.type, Array | Record) and self._scope.type_of(item) != part.type
 
     def _designate(self, place: Expression, designators: list[Node]) -> list[_Position]:

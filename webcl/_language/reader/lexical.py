@@ -105,8 +105,8 @@ def _check_attributes(tokens: list[Token], start: int) -> None:
 
 
 def _check_declarations(tokens: list[Token]) -> None:
-    """Limit what makes clang use memory or stack out of proportion to the text."""
-    types = designated = 0
+    """Limit what would use time, memory or stack out of proportion to the text."""
+    types = designated = characters = 0
     for position, token in enumerate(tokens):
         if token.text == "typedef" or (token.text in ("struct", "union") and _defines(tokens, position)):
             types += 1
@@ -117,6 +117,11 @@ def _check_declarations(tokens: list[Token]) -> None:
             if designated > limits.MAX_DESIGNATED:
                 message = f"the indices of designators add up to more than {limits.MAX_DESIGNATED}"
                 raise _at(token, f"{message}; assign to the elements instead")
+        elif token.kind is Kind.STRING:
+            characters += len(token.text)
+            if characters > limits.MAX_STRING_CHARACTERS:
+                message = f"the strings have more than {limits.MAX_STRING_CHARACTERS} characters"
+                raise _at(token, f"{message}; pass the text in a buffer")
 
 
 def _defines(tokens: list[Token], position: int) -> bool:

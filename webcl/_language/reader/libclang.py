@@ -7,6 +7,7 @@ operator kinds, and let a diagnostic outlive its translation unit. So only their
 from __future__ import annotations
 
 import ctypes
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import c_char_p, c_double, c_int, c_longlong, c_size_t, c_uint, c_ulong, c_void_p
@@ -167,6 +168,8 @@ _LEAVES = frozenset({Kind.STRUCT, Kind.UNION, Kind.ENUM, Kind.TYPEDEF, Kind.SIZE
 _REFERENCES, _STATEMENTS = 40, range(100, 300)
 _FILE_NAME = b"program.cl"
 _MAX_DIAGNOSTICS = 100
+# Parts of clang's messages that the user never wrote.
+_NOISE = re.compile(r" \(aka '[^']*ext_vector_type[^']*'\)|(?<=')__private (?![^']*\*)")
 
 
 def _text(string: _String) -> str:
@@ -254,7 +257,8 @@ class Parsed:
             level = _severity(diagnostic)
             if level > 2 or (level == 2 and len(found) < _MAX_DIAGNOSTICS):
                 offset = _diagnostic_location(diagnostic).position - self._origin
-                found.append(("error" if level > 2 else "warning", _text(_message(diagnostic)), offset))
+                message = _NOISE.sub("", _text(_message(diagnostic)))
+                found.append(("error" if level > 2 else "warning", message, offset))
             _dispose_diagnostic(diagnostic)
         return found
 

@@ -221,11 +221,10 @@ class Operations:
             and isinstance(node.type, Scalar)
             and node.type.kind == "float"
         ):
-            # Out of range, a cast gives a value that an optimiser may take for different numbers at
-            # a check and at the access after it. A saturated conversion gives one number.
+            # As a function, whose result the writer keeps defined when the value is out of range.
             wide = promoted(type)
             assert isinstance(wide, Scalar)
-            return self.convert(at, Builtin(wide, f"convert_{wide.name}_sat", [node]), type)
+            return self.convert(at, Builtin(wide, f"convert_{wide.name}", [node]), type)
         return Cast(type, node)
 
     def _to_pointer(self, at: Node, node: Expression, type: Pointer) -> Expression:

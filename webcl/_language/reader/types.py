@@ -127,6 +127,8 @@ class TypeReader:
         # Settled before the members are read, since they may point back at this record.
         record.sealed = self._holds_pointer(type)
         members = libclang.fields(type)
+        if len(members) > limits.MAX_MEMBERS:
+            raise UnsupportedType(f"this {keyword} has more than {limits.MAX_MEMBERS} members; use arrays")
         record.fields = tuple(self._field(member, number) for number, member in enumerate(members))
         if record.sealed and record.union:
             raise UnsupportedType("a union cannot hold a pointer in WebCL C; use a struct")

@@ -295,10 +295,9 @@ class ExpressionWriter:
             return self._through_window(node, window)
         steps: list[str] = []
         texts = self._operands(node.arguments, steps, reused=node.site is not None)
-        if node.name.startswith("convert_") and "_sat" in node.name:
-            source = node.arguments[0].type
-            if isinstance(source, Scalar | Vector) and (lane := ctype.lane(source)) and lane.kind == "float":
-                texts = [f"{self._support.without_nan(source)}({texts[0]})"]
+        source, result = ctype.lane(node.arguments[0].type) if texts else None, ctype.lane(node.type)
+        if node.name.startswith("convert_") and source and result and source.kind == "float" != result.kind:
+            return _sequence(steps, self._to_integer(node, result, texts[0]))
         call = f"{node.name}({', '.join(texts)})"
         if node.site is None:
             return _sequence(steps, self._with_samplers(node, call))
@@ -308,6 +307,17 @@ class ExpressionWriter:
         )
         access = Access("", "", inside, f"(long){at}.y * get_image_width({image}) + {at}.x")
         return f"(void){_sequence(steps, '(' + access.guard(node.site, '', ' && ') + f'({call}, 0))')}"
+
+    def _to_integer(self, node: tree.Builtin, result: Scalar, text: str) -> str:
+        """Out of range, an optimiser may take the result for one number at a check and another after it."""
+        source = node.arguments[0].type
+        assert isinstance(source, Scalar | Vector)
+        _, target, *modes = node.name.split("_")
+        if "sat" not in modes and not self._frame.setting.gpu:
+            return f"{node.name}({self._support.within(source, result)}({text}))"
+        # A GPU saturates at no cost, where a CPU takes several times as long.
+        name = "_".join(["convert", target, "sat", *(mode for mode in modes if mode != "sat")])
+        return f"{name}({self._support.without_nan(source)}({text}))"
 
     def _through_window(self, node: tree.Builtin, window: Window) -> str:
         """Call a function that takes a pointer only if all that it would touch is in bounds."""

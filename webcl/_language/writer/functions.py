@@ -178,9 +178,8 @@ class FunctionWriter:
     def _loop(self, node: tree.Loop, indent: str) -> None:
         condition = self._expressions.condition(node.condition) if node.condition else ""
         step = self._expressions.effect(node.step) if node.step else ""
-        tests = {
-            access.site: self._expressions.buffer_test(access.place) for access in counted_accesses(node)
-        }
+        counted = counted_accesses(node) if self.frame.setting.gpu else []
+        tests = {access.site: self._expressions.buffer_test(access.place) for access in counted}
         tests = {site: test for site, test in tests.items() if test}
         if tests:
             self._lines.append("#if 0" + "".join(choice(site, " || 1", "", "") for site in tests))

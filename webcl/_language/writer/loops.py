@@ -3,6 +3,7 @@
 In `for (j = starts[row]; j < end; j++) sum += values[j]` no proof is possible, since the range comes from
 memory. Such a loop is written twice. The first copy has no check on `values[j]` and stops where one would
 fail, so a compiler can count its turns and unroll it. The second, checked as usual, does what is left.
+This is for GPUs only: a CPU predicts the checks, and gains nothing.
 """
 
 from webcl._language import tree

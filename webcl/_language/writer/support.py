@@ -225,6 +225,18 @@ class Support:
         self.declarations.setdefault(name, f"{_INLINE} {word} {name}({word} x) {{ return {chosen}; }}")
         return name
 
+    def within(self, type: Scalar | Vector, integer: Scalar) -> str:
+        """A function that moves a float, NaN included, into the range of an integer type."""
+        name, word = f"wcl_{type.name}_within_{integer.name}", type.name
+        lane = type.element if isinstance(type, Vector) else type
+        digits, largest = {2: (11, 65504), 4: (24, 1 << 64), 8: (53, 1 << 64)}[lane.size]
+        low, high = max(integer.limits[0], -largest), min(integer.limits[1], largest)
+        inexact = max(high.bit_length() - digits, 0)
+        least, most = (f"({word})({literal(lane, bound)})" for bound in (low, high >> inexact << inexact))
+        body = f"x = x > {least} ? x : {least}; return x < {most} ? x : {most};"
+        self.declarations.setdefault(name, f"{_INLINE} {word} {name}({word} x) {{ {body} }}")
+        return name
+
     def divider(self, operator: str, type: Scalar | Vector) -> str:
         """A function that divides, or takes the remainder, and cannot trap."""
         name = f"wcl_{'divide' if operator == '/' else 'remainder'}_{type.name}"
