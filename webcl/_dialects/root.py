@@ -80,6 +80,8 @@ class WebCLRoot(standard.WebCLRoot, OlderConstants):
 
         The drafts' KHR_gl_sharing found the GL context by itself. Here that is the newest one of moderngl.
         """
+        if not isinstance(extensionName, str):
+            return None
         shares = shapes.proper_case(extensionName, [gl_sharing.NAME]) == gl_sharing.NAME
         gl = _newest_gl() if shares else None
         if (shares and gl is None) or not self.enableExtension(extensionName):
