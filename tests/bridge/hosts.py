@@ -18,9 +18,10 @@ COMMAND = [sys.executable, "-m", "webcl", "run"]
 def _needs(find):
     try:
         find()
+        missing = ""
     except HostError as error:
-        return pytest.mark.skip(reason=str(error))
-    return pytest.mark.skipif(False, reason="")
+        missing = str(error)
+    return pytest.mark.skipif(bool(missing), reason=missing)
 
 
 needs_node = _needs(find_node)

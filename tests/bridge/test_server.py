@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import webcl
-from webcl._bridge import protocol
+from webcl._bridge import protocol, table
 from webcl._bridge.server import MOST_PAGES, serving, with_client
+from webcl._bridge.session import Session
 
 
 @pytest.fixture(scope="module")
@@ -170,6 +171,24 @@ def test_a_message_past_the_limit_is_refused_unread(server, page, sizes):
 def test_a_message_of_the_wrong_size_is_refused(server, page, body):
     assert fetch(server, page.path, body).status == 400
     assert page.works()
+
+
+def test_reads_that_overflow_one_reply_follow_in_the_next():
+    session = Session(table.load(strict=True), limit=6)
+
+    def ask(verb, target, name, *arguments):
+        text = json.dumps([verb, target, name, arguments, False, []]).encode()
+        return json.loads(session.answer(text, protocol.NO_BYTES)[0][8:])
+
+    context = ask("call", 0, "createContext")[0]["id"]
+    queue, gate = (ask("call", context, name)[0] for name in ("createCommandQueue", "createUserEvent"))
+    buffer = ask("call", context, "createBuffer", webcl.MEM_READ_WRITE, 4)[0]
+    for number in (1, 2):
+        array = {"kind": "array", "type": "Uint8Array", "size": 4, "bytes": [0, 0], "read": number}
+        ask("call", queue["id"], "enqueueReadBuffer", buffer, False, 0, 4, array, [gate])
+    session._objects.find(gate["id"]).setStatus(webcl.COMPLETE)  # Unheard, so that no reply takes one early.
+    first, second = ask("call", queue["id"], "finish")[1], ask("more", 0, "")[1]
+    assert [(news["landed"][0][0], "more" in news) for news in (first, second)] == [(1, True), (2, False)]
 
 
 def call_with(value):

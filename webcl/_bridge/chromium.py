@@ -113,6 +113,8 @@ class Browser:
             self._received += data
         message: dict[str, Any] = json.loads(self._received[:end].decode(errors="replace"))
         del self._received[: end + 1]
+        if message.get("method") == "Page.javascriptDialogOpening":  # Or the page would wait for ever.
+            self.post("Page.handleJavaScriptDialog", message["sessionId"], accept=True)
         return message
 
     def _gone(self) -> HostError:

@@ -46,7 +46,8 @@ def run_headless(
         visit = Visit(browser, server)
         browser.post("Page.navigate", visit.tab, url=server.address_of(page))
         visit.follow(seconds)
-        if screenshot is not None:
+        if screenshot is not None:  # A page that is always busy would never let its picture be taken.
+            browser.ask("Emulation.setScriptExecutionDisabled", visit.tab, value=True)
             picture = base64.b64decode(browser.ask("Page.captureScreenshot", visit.tab)["data"])
             try:
                 screenshot.write_bytes(picture)
@@ -97,37 +98,25 @@ class Visit:
             self._print(uncaught(about), problem=True)
         elif event == "Page.javascriptDialogOpening":
             self._print(f"{about['type']}: {about['message']}", problem=False)
-            self._browser.post("Page.handleJavaScriptDialog", self.tab, accept=True)
         elif event == "Log.entryAdded" and about["entry"]["source"] == "network":
-            address = about["entry"].get("url", "")
-            if not address.endswith("/favicon.ico"):
-                advice = (
-                    f" (serving {self._server.folder}; see --root)"
-                    if address.startswith(self._server.origin)
-                    else ""
-                )
-                self._print(
-                    f"webcl: cannot load {address.removeprefix(self._server.origin)}{advice}", problem=True
-                )
+            self._report_missing(about["entry"].get("url", "").removeprefix(self._server.origin))
         elif event == "Inspector.targetCrashed":
             raise HostError("the page crashed in Chromium")
 
+    def _report_missing(self, address: str) -> None:
+        if address != "/favicon.ico":
+            advice = f" (serving {self._server.folder}; see --root)" if address.startswith("/") else ""
+            self._print(f"webcl: cannot load {address}{advice}", problem=True)
+
     def _print(self, text: str, *, problem: bool) -> None:
         self._lines += 1
-        print(
-            _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text),
-            file=sys.stderr if problem else sys.stdout,
-            flush=True,
-        )
+        print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if problem else sys.stdout, flush=True)
 
 
 def uncaught(about: dict[str, Any]) -> str:
     details = about["exceptionDetails"]
-    return (
-        f"{details['text']} {text_of(details['exception'])}"
-        if "exception" in details
-        else str(details["text"])
-    )
+    thrown = [text_of(details["exception"])] if "exception" in details else []
+    return " ".join([details["text"], *thrown])
 
 
 def text_of(value: dict[str, Any]) -> str:
@@ -139,6 +128,7 @@ def text_of(value: dict[str, Any]) -> str:
         return str(value.get("description", "undefined"))
     more = ["..."] if preview["overflow"] else []
     if value.get("subtype"):
-        return f"[{', '.join([p.get('value', '') for p in preview['properties'] if p['name'].isdecimal()] + more)}]"
+        elements = [p.get("value", "") for p in preview["properties"] if p["name"].isdecimal()]
+        return f"[{', '.join(elements + more)}]"
     members = ", ".join([f"{p['name']}: {p.get('value')}" for p in preview["properties"]] + more)
     return f"{value['className']} {{{members}}}".removeprefix("Object ")

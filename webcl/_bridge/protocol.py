@@ -3,11 +3,12 @@
 A message is two big-endian 32-bit sizes, that much JSON text, and that many bytes of arrays and pictures.
 
 A request's text is `[verb, object, name, arguments, inCallback, dropped]`, where `dropped` lists the objects that
-JavaScript has collected. The verbs are `call`, `get` (an attribute), `new`, `poll` (for a callback that is due)
-and `settle` (wait until one is, or the library has nothing left to do).
+JavaScript has collected. The verbs are `call`, `get` (an attribute), `new`, `poll` (for a callback that is due),
+`settle` (wait until one is, or the library has nothing left to do) and `more`.
 
 A reply's text is `[result]` or `[result, news]`. News has any of: `error`; `landed`, the reads that have ended,
-whose bytes follow; `due`, how many callbacks wait; and `forgotten`, the calls whose callbacks are done with.
+whose bytes follow; `more`, if some had no room; `due`, how many callbacks wait; and `forgotten`, the calls
+whose callbacks are done with.
 
 A value is JSON's own, or an object with a `kind`: see `values`.
 """

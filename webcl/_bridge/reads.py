@@ -110,8 +110,8 @@ class Reads:
         command.when_done(self._notify)
         return returned if result is None else result, command
 
-    def collect(self, limit: int) -> tuple[list[list[int]], list[Bytes]]:
-        """Where the bytes of the reads that have ended go, and the bytes; of as many as one message can hold."""
+    def collect(self, limit: int) -> tuple[list[list[int]], list[Bytes], bool]:
+        """Where the bytes of the reads that have ended go, the bytes, and whether some had no room."""
         # Newest first: whatever was ahead of a read that has ended is then seen to have ended too.
         newest_first = reversed(self.pending.items())
         statuses = {
@@ -127,7 +127,7 @@ class Reads:
                 arrays.append(np.ascontiguousarray(part).reshape(-1))
                 landed.append([number, start, *region, row_pitch, slice_pitch])
                 del self.pending[number]
-        return landed, arrays
+        return landed, arrays, limit < 0
 
 
 class View(NamedTuple):

@@ -53,7 +53,7 @@ class Server(ThreadingHTTPServer):
         self.origin = f"http://{self.host}"
         self.secret = secrets.token_urlsafe(24)
         self.cookie = f"webcl-{self.server_address[1]}={self.secret}"
-        #: How many requests have come, from which one can tell that a page has gone quiet.
+        #: How many requests have been answered, from which one can tell that a page has gone quiet.
         self.requests = 0
         self.sessions: dict[str, tuple[Session, threading.Lock]] = {}
 
@@ -110,7 +110,6 @@ class Handler(BaseHTTPRequestHandler):
         """Keeps quiet: the terminal is for the page's console."""
 
     def do_GET(self) -> None:
-        self.server.requests += 1
         path, _, query = self.path.partition("?")
         try:
             if self._admit(query):
@@ -128,7 +127,6 @@ class Handler(BaseHTTPRequestHandler):
             self._refuse(*refusal.args)
 
     def do_POST(self) -> None:
-        self.server.requests += 1
         try:
             self._admit("")
             if self.headers.get("Origin") != self.server.origin:
@@ -219,6 +217,7 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(piece)
 
     def _begin(self, status: HTTPStatus, kind: str, length: int, headers: dict[str, str]) -> None:
+        self.server.requests += 1
         self.send_response_only(status)
         always = {
             "Content-Type": kind,

@@ -42,7 +42,7 @@ class Method(NamedTuple):
 
 
 class Due(NamedTuple):
-    """A callback to run: the argument at `index` of the call with that number."""
+    """A callback to run: the argument at `position` of the call with that number."""
 
     call: "Call"
     position: int
@@ -140,6 +140,8 @@ class Session:
 
     def _other(self, verb: object, target: object, name: Any) -> Any:
         """Every request but a method call."""
+        if verb == "more":
+            return None
         if verb == "poll":
             return self._next_callback()
         if verb == "settle":
@@ -190,12 +192,12 @@ class Session:
             self._changed.wait(0.005)
 
     def _with_news(self, result: object, news: dict[str, Any]) -> Message:
-        landed, arrays = self._reads.collect(self._decoder.limit)
+        landed, arrays, overflow = self._reads.collect(self._decoder.limit)
         forgotten = []
         with suppress(IndexError):
             while True:
                 forgotten.append(self._forgotten.popleft())
-        more = {"landed": landed, "due": len(self._due), "forgotten": forgotten}
+        more = {"landed": landed, "more": overflow, "due": len(self._due), "forgotten": forgotten}
         return protocol.reply(result, news | {key: value for key, value in more.items() if value}, arrays)
 
 

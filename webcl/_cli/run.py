@@ -3,6 +3,7 @@
 import argparse
 import signal
 import sys
+import warnings
 from pathlib import Path
 
 
@@ -40,12 +41,18 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     if not arguments.file.is_file():
         parser.error(f"there is no file {arguments.file}")
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # So that children are ended.
+    warnings.showwarning = _show_warning
     try:
         is_page = arguments.file.suffix.lower() in (".html", ".htm")
         return _run_page(parser, arguments) if is_page else _run_script(parser, arguments)
     except HostError as error:
         print(f"webcl: {error}", file=sys.stderr)
         return 1
+
+
+def _show_warning(message: Warning | str, *place: object, **named: object) -> None:
+    """Leaves out the place, which would be a line of the bridge and not of the program."""
+    print(f"webcl: warning: {message}", file=sys.stderr)
 
 
 def _run_script(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:

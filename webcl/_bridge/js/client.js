@@ -158,6 +158,7 @@ function installWebCL(scope, host) {
     if (!news) return result;
     for (const place of news.landed ?? []) land(reply, ...place);
     for (const number of news.forgotten ?? []) if (verb !== "poll" || number !== result?.[0]) calls.delete(number);
+    if (news.more) send("more", 0, "");
     if (!news.error) return result;
     const { type, message, name: errorName, code } = news.error;
     if (type === "WebCLException") throw new WebCLException(message, errorName, code);
