@@ -20,13 +20,18 @@ class Local:
 
 
 @cache
-def queue():
-    """A queue on the device whose name has WEBCL_DEVICE in it, or else on the best one."""
+def context():
+    """A context on the device whose name has WEBCL_DEVICE in it, or else on the best one."""
     wanted = os.environ.get("WEBCL_DEVICE", "").lower()
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
     named = [device for device in devices if wanted in f"{device.platform.name} {device.name}".lower()]
     device = max(named or devices, key=lambda device: bool(device.type & cl.device_type.GPU))
-    return cl.CommandQueue(cl.Context([device]))
+    return cl.Context([device])
+
+
+@cache
+def queue():
+    return cl.CommandQueue(context())
 
 
 def device_target(**changes):
@@ -37,7 +42,7 @@ def device_target(**changes):
 
 def build(text):
     """The driver's program for some OpenCL C, past pyopencl's cache and its warning about logs."""
-    program = cl._cl._Program(queue().context, text)
+    program = cl._cl._Program(context(), text)
     program._build(options=b"-cl-std=CL1.2 -w", devices=[queue().device])
     return program
 
@@ -50,7 +55,7 @@ class Fenced:
         self.margin = max(queue().device.mem_base_addr_align // 8, 1024)
         fence = np.full(self.margin, FENCE_BYTE, np.uint8)
         self.bytes = np.concatenate([fence, array.view(np.uint8).ravel(), fence])
-        self.whole = cl.Buffer(queue().context, cl.mem_flags.COPY_HOST_PTR, hostbuf=self.bytes)
+        self.whole = cl.Buffer(context(), cl.mem_flags.COPY_HOST_PTR, hostbuf=self.bytes)
         self.buffer = self.whole.get_sub_region(self.margin, array.nbytes)
 
     def read_back(self):

@@ -8,7 +8,7 @@ import numpy as np
 import pyopencl as cl
 import pytest
 
-from tests.language.harness import Guarded, Local, ints, queue
+from tests.language.harness import Guarded, Local, context, ints, queue
 
 SAME = [1, 2, 3, 4, 5, 6, 7, 8]
 SHARED = """
@@ -295,7 +295,7 @@ def test_image_writes():
     program = Guarded(source, report=True)
     pixels = np.zeros((2, 3, 4), np.uint8)
     format = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNSIGNED_INT8)
-    image = cl.create_image(queue().context, cl.mem_flags.COPY_HOST_PTR, format, (3, 2), hostbuf=pixels)
+    image = cl.create_image(context(), cl.mem_flags.COPY_HOST_PTR, format, (3, 2), hostbuf=pixels)
     for x, y in [(3, 0), (-1, 1), (0, 2), (0, -1)]:
         (fault,) = program.run("k", image, x, y)
         assert (fault.name, fault.line, fault.write) == ("picture", 2, True)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
 Space = Literal["private", "global", "local", "constant"]
 
 
 class _ByValue:
-    """Equality by attributes, which never change. Generating it for each class would slow every start."""
+    """Equality by attributes, which never change."""
 
     def __eq__(self, other: object) -> bool:
         return self is other or (type(self) is type(other) and vars(self) == vars(other))
@@ -18,13 +17,13 @@ class _ByValue:
         return hash(tuple(vars(self).values()))
 
 
-@dataclass(eq=False, repr=False)
 class Scalar(_ByValue):
     """An integer, `bool` or floating-point type. Plain `char` is signed."""
 
-    name: str
-    size: int
-    kind: Literal["signed", "unsigned", "bool", "float"]
+    def __init__(self, name: str, size: int, kind: Literal["signed", "unsigned", "bool", "float"]) -> None:
+        self.name = name
+        self.size = size
+        self.kind = kind
 
     @property
     def alignment(self) -> int:
@@ -46,12 +45,12 @@ class Scalar(_ByValue):
         return (value - low) % (high - low + 1) + low
 
 
-@dataclass(eq=False, repr=False)
 class Vector(_ByValue):
     """Such as `float4`. One of three components has the size of four."""
 
-    element: Scalar
-    length: int
+    def __init__(self, element: Scalar, length: int) -> None:
+        self.element = element
+        self.length = length
 
     @property
     def name(self) -> str:
@@ -66,26 +65,26 @@ class Vector(_ByValue):
         return self.size
 
 
-@dataclass(eq=False, repr=False)
 class Pointer(_ByValue):
     """A pointer. `space` and `volatile` describe what it points at."""
 
-    target: Type
-    space: Space
-    size: int
-    volatile: bool = False
+    def __init__(self, target: Type, space: Space, size: int, volatile: bool = False) -> None:
+        self.target = target
+        self.space = space
+        self.size = size
+        self.volatile = volatile
 
     @property
     def alignment(self) -> int:
         return self.size
 
 
-@dataclass(eq=False, repr=False)
 class Array(_ByValue):
     """An array. Its length is 0 if it was never given."""
 
-    element: Type
-    length: int
+    def __init__(self, element: Type, length: int) -> None:
+        self.element = element
+        self.length = length
 
     @property
     def size(self) -> int:
@@ -96,37 +95,51 @@ class Array(_ByValue):
         return self.element.alignment
 
 
-@dataclass(eq=False, repr=False)
 class Field(_ByValue):
     """A member of a record. An anonymous structure or union has an empty name."""
 
-    name: str
-    type: Type
-    offset: int
-    number: int
-    volatile: bool = False
+    def __init__(self, name: str, type: Type, offset: int, number: int, volatile: bool = False) -> None:
+        self.name = name
+        self.type = type
+        self.offset = offset
+        self.number = number
+        self.volatile = volatile
 
 
-@dataclass(eq=False, repr=False)
 class Record:
     """A structure or union. It is compared by identity, since it can point at itself."""
 
-    name: str
-    union: bool
-    size: int
-    alignment: int
-    fields: tuple[Field, ...] = ()
-    sealed: bool = False
+    def __init__(
+        self,
+        name: str,
+        union: bool,
+        size: int,
+        alignment: int,
+        fields: tuple[Field, ...] = (),
+        sealed: bool = False,
+    ) -> None:
+        self.name = name
+        self.union = union
+        self.size = size
+        self.alignment = alignment
+        self.fields = fields
+        self.sealed = sealed
 
 
-@dataclass(eq=False, repr=False)
 class Opaque(_ByValue):
     """`void`, an image or a sampler. The size is 1 so that `void *` steps by bytes."""
 
-    name: str
-    access: Literal["read_only", "write_only", "none"] = "none"
-    size: int = 1
-    alignment: int = 1
+    def __init__(
+        self,
+        name: str,
+        access: Literal["read_only", "write_only", "none"] = "none",
+        size: int = 1,
+        alignment: int = 1,
+    ) -> None:
+        self.name = name
+        self.access = access
+        self.size = size
+        self.alignment = alignment
 
 
 Type = Scalar | Vector | Pointer | Array | Record | Opaque

@@ -21,6 +21,17 @@ def choice(site: int | None, checked: str, proved: str = "", reporting: str | No
     return f"{_CHOICE}{_FORM.join(forms)}{_CHOICE}"
 
 
+def fill(template: str, proved: frozenset[int], report: bool) -> str:
+    """Make every choice in a template."""
+    dropped = set(map(str, proved))
+    kept = 3 if report else 1
+    pieces = template.split(_CHOICE)
+    for position in range(1, len(pieces), 2):
+        forms = pieces[position].split(_FORM)
+        pieces[position] = forms[2 if forms[0] in dropped else kept]
+    return "".join(pieces)
+
+
 class Parameter(NamedTuple):
     """A kernel's parameter as the user declared it. For a pointer, `type_name` is what it points at."""
 
@@ -75,13 +86,7 @@ class Program:
 
     def source(self, proved: frozenset[int] = frozenset(), *, report: bool = False) -> str:
         """OpenCL C 1.2 for the driver, without the guards that are `proved` needless."""
-        dropped = set(map(str, proved))
-        kept = 3 if report else 1
-        pieces = self.template.split(_CHOICE)
-        for position in range(1, len(pieces), 2):
-            forms = pieces[position].split(_FORM)
-            pieces[position] = forms[2 if forms[0] in dropped else kept]
-        return "".join(pieces)
+        return fill(self.template, proved, report)
 
     def faults(self, data: bytes) -> list[Fault]:
         """Decode a report buffer: the first fault at each of up to `REPORT_SLOTS` sites, in source order."""

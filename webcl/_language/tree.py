@@ -11,6 +11,8 @@ program's meaning. It has no undefined behaviour:
 - Variables live as long as their function, and are zero until assigned.
 - A pointer is an object (a buffer or a whole variable) and a signed byte offset into it.
 
+The classes here and in `ctype` are not dataclasses, whose making would add 12 ms to every start.
+
 A *site* is a guard that costs time and can be left out once proved needless. Leaving out needless
 guards does not change the meaning, so any set of proved sites is safe. A site that a launch never
 reaches is proved. Otherwise it is proved when the following holds each time it is reached:
@@ -37,7 +39,6 @@ reaches is proved. Otherwise it is proved when the following holds each time it 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from webcl._language.ctype import Array, Field, Space, Type
@@ -59,7 +60,6 @@ class Site(NamedTuple):
     write: bool = False
 
 
-@dataclass(eq=False, repr=False)
 class Variable:
     """A variable or parameter, compared by identity.
 
@@ -67,268 +67,325 @@ class Variable:
     own function whose place has it for a root. `assigned` says that there is such an `Assign`.
     """
 
-    name: str
-    type: Type
-    space: Space = "private"
-    volatile: bool = False
-    restrict: bool = False
-    addressed: bool = False
-    assigned: bool = False
-    in_switch: bool = False
+    def __init__(
+        self,
+        name: str,
+        type: Type,
+        space: Space = "private",
+        volatile: bool = False,
+        restrict: bool = False,
+        addressed: bool = False,
+        assigned: bool = False,
+        in_switch: bool = False,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.space = space
+        self.volatile = volatile
+        self.restrict = restrict
+        self.addressed = addressed
+        self.assigned = assigned
+        self.in_switch = in_switch
 
 
-@dataclass(eq=False, repr=False)
 class Expression:
     """Anything with a type. Nodes are compared by identity."""
 
-    type: Type
+    def __init__(self, type: Type) -> None:
+        self.type = type
 
 
-@dataclass(eq=False, repr=False)
 class Name(Expression):
     """A place: a variable."""
 
-    variable: Variable
+    def __init__(self, type: Type, variable: Variable) -> None:
+        self.type = type
+        self.variable = variable
 
 
-@dataclass(eq=False, repr=False)
 class Index(Expression):
     """A place: `index * stride` bytes on from `base`, which is a place of array type or a pointer value.
 
     `*p` is `p[0]`. The index has any integer type; a `ulong` is read as a `long`.
     """
 
-    base: Expression
-    index: Expression
-    stride: int
+    def __init__(self, type: Type, base: Expression, index: Expression, stride: int) -> None:
+        self.type = type
+        self.base = base
+        self.index = index
+        self.stride = stride
 
 
-@dataclass(eq=False, repr=False)
 class Member(Expression):
     """A place: a member of the place `base`."""
 
-    base: Expression
-    field: Field
+    def __init__(self, type: Type, base: Expression, field: Field) -> None:
+        self.type = type
+        self.base = base
+        self.field = field
 
 
-@dataclass(eq=False, repr=False)
 class Swizzle(Expression):
     """Components of a vector: a place if `base` is one, and otherwise a value."""
 
-    base: Expression
-    components: tuple[int, ...]
+    def __init__(self, type: Type, base: Expression, components: tuple[int, ...]) -> None:
+        self.type = type
+        self.base = base
+        self.components = components
 
 
-@dataclass(eq=False, repr=False)
 class Constant(Expression):
     """A number. With a pointer type it is the null pointer."""
 
-    value: int | float
+    def __init__(self, type: Type, value: int | float) -> None:
+        self.type = type
+        self.value = value
 
 
-@dataclass(eq=False, repr=False)
 class Symbol(Expression):
     """A constant whose value is the driver's own, such as a fence flag or a sampler."""
 
-    text: str
+    def __init__(self, type: Type, text: str) -> None:
+        self.type = type
+        self.text = text
 
 
-@dataclass(eq=False, repr=False)
 class Load(Expression):
     """The value of a place. There is no site when the place is plainly inside a variable."""
 
-    place: Expression
-    site: int | None = None
+    def __init__(self, type: Type, place: Expression, site: int | None = None) -> None:
+        self.type = type
+        self.place = place
+        self.site = site
 
 
-@dataclass(eq=False, repr=False)
 class Address(Expression):
     """A pointer to a place. `p + i` is `&p[i]`, and an array used as a value is `&a[0]`."""
 
-    place: Expression
-    site: int | None = None
+    def __init__(self, type: Type, place: Expression, site: int | None = None) -> None:
+        self.type = type
+        self.place = place
+        self.site = site
 
 
-@dataclass(eq=False, repr=False)
 class Window(Expression):
     """The pointer argument of a built-in function, which reads or writes `width` bytes at `place`."""
 
-    place: Expression
-    width: int
-    site: int | None = None
+    def __init__(self, type: Type, place: Expression, width: int, site: int | None = None) -> None:
+        self.type = type
+        self.place = place
+        self.width = width
+        self.site = site
 
 
-@dataclass(eq=False, repr=False)
 class Assign(Expression):
     """Store `value` in `place`, and yield it; or, if `postfix`, yield what was there before.
 
     In `+=`, `++` and their kin, `compound` is set and `value` holds one `Previous`.
     """
 
-    place: Expression
-    value: Expression
-    compound: bool = False
-    postfix: bool = False
-    site: int | None = None
+    def __init__(
+        self,
+        type: Type,
+        place: Expression,
+        value: Expression,
+        compound: bool = False,
+        postfix: bool = False,
+        site: int | None = None,
+    ) -> None:
+        self.type = type
+        self.place = place
+        self.value = value
+        self.compound = compound
+        self.postfix = postfix
+        self.site = site
 
 
-@dataclass(eq=False, repr=False)
 class Previous(Expression):
     """What the place of the nearest enclosing `Assign` held before its `value` was evaluated."""
 
 
-@dataclass(eq=False, repr=False)
 class Initialize(Expression):
     """A declaration: zero the variable, then store each value in its part, a place inside it."""
 
-    variable: Variable
-    parts: list[tuple[Expression, Expression]]
+    def __init__(self, type: Type, variable: Variable, parts: list[tuple[Expression, Expression]]) -> None:
+        self.type = type
+        self.variable = variable
+        self.parts = parts
 
 
-@dataclass(eq=False, repr=False)
 class Cast(Expression):
     """A conversion. Between pointers it keeps the object and the offset."""
 
-    operand: Expression
+    def __init__(self, type: Type, operand: Expression) -> None:
+        self.type = type
+        self.operand = operand
 
 
-@dataclass(eq=False, repr=False)
 class Unary(Expression):
     """`!`, `~`, or `-` of a float or a vector. An integer's `-x` is `0 - x`."""
 
-    operator: str
-    operand: Expression
+    def __init__(self, type: Type, operator: str, operand: Expression) -> None:
+        self.type = type
+        self.operator = operator
+        self.operand = operand
 
 
-@dataclass(eq=False, repr=False)
 class Binary(Expression):
     """Arithmetic or a comparison, on operands of one type (but for a shift's count).
 
     Two pointers can be compared or subtracted. `&&` and `||` are here only for vectors.
     """
 
-    operator: str
-    left: Expression
-    right: Expression
-    site: int | None = None
+    def __init__(
+        self, type: Type, operator: str, left: Expression, right: Expression, site: int | None = None
+    ) -> None:
+        self.type = type
+        self.operator = operator
+        self.left = left
+        self.right = right
+        self.site = site
 
 
-@dataclass(eq=False, repr=False)
 class Logical(Expression):
     """`&&` or `||` of scalars, which may skip `right`."""
 
-    operator: str
-    left: Expression
-    right: Expression
+    def __init__(self, type: Type, operator: str, left: Expression, right: Expression) -> None:
+        self.type = type
+        self.operator = operator
+        self.left = left
+        self.right = right
 
 
-@dataclass(eq=False, repr=False)
 class Conditional(Expression):
     """`?:` with a scalar condition. Here as elsewhere a condition is a number, never a pointer."""
 
-    condition: Expression
-    then: Expression
-    otherwise: Expression
+    def __init__(self, type: Type, condition: Expression, then: Expression, otherwise: Expression) -> None:
+        self.type = type
+        self.condition = condition
+        self.then = then
+        self.otherwise = otherwise
 
 
-@dataclass(eq=False, repr=False)
 class Comma(Expression):
     """Evaluates each operand, and yields the last."""
 
-    operands: list[Expression]
+    def __init__(self, type: Type, operands: list[Expression]) -> None:
+        self.type = type
+        self.operands = operands
 
 
-@dataclass(eq=False, repr=False)
 class VectorLiteral(Expression):
     """Scalars and shorter vectors that together fill a vector."""
 
-    operands: list[Expression]
+    def __init__(self, type: Type, operands: list[Expression]) -> None:
+        self.type = type
+        self.operands = operands
 
 
-@dataclass(eq=False, repr=False)
 class Call(Expression):
     """A call of one of `Unit.functions`. There is no recursion."""
 
-    name: str
-    arguments: list[Expression]
+    def __init__(self, type: Type, name: str, arguments: list[Expression]) -> None:
+        self.type = type
+        self.name = name
+        self.arguments = arguments
 
 
-@dataclass(eq=False, repr=False)
 class Builtin(Expression):
     """A call of a built-in function. Scalar `mul24` and `mad24` have become plain arithmetic."""
 
-    name: str
-    arguments: list[Expression]
-    site: int | None = None
+    def __init__(self, type: Type, name: str, arguments: list[Expression], site: int | None = None) -> None:
+        self.type = type
+        self.name = name
+        self.arguments = arguments
+        self.site = site
 
 
-@dataclass(eq=False, repr=False)
 class If:
     """A whole `if`, `else if`, `else` chain."""
 
-    branches: list[tuple[Expression, list[Statement]]]
-    otherwise: list[Statement]
+    def __init__(
+        self, branches: list[tuple[Expression, list[Statement]]], otherwise: list[Statement]
+    ) -> None:
+        self.branches = branches
+        self.otherwise = otherwise
 
 
-@dataclass(eq=False, repr=False)
 class Loop:
     """`for`, `while`, or `do` if not `test_first`. What starts a `for` stands before the loop."""
 
-    condition: Expression | None
-    body: list[Statement]
-    step: Expression | None = None
-    test_first: bool = True
-    pragma: str = ""
+    def __init__(
+        self,
+        condition: Expression | None,
+        body: list[Statement],
+        step: Expression | None = None,
+        test_first: bool = True,
+        pragma: str = "",
+    ) -> None:
+        self.condition = condition
+        self.body = body
+        self.step = step
+        self.test_first = test_first
+        self.pragma = pragma
 
 
-@dataclass(eq=False, repr=False)
 class Label:
     """`case`, or `default` if the value is None. It stands directly in the body of its `Switch`."""
 
-    value: int | None
+    def __init__(self, value: int | None) -> None:
+        self.value = value
 
 
-@dataclass(eq=False, repr=False)
 class Switch:
     """Runs its body from the matching `Label`."""
 
-    value: Expression
-    body: list[Statement]
+    def __init__(self, value: Expression, body: list[Statement]) -> None:
+        self.value = value
+        self.body = body
 
 
-@dataclass(eq=False, repr=False)
 class Jump:
     """Leaves, or goes on with, the nearest loop or switch."""
 
-    keyword: Literal["break", "continue"]
+    def __init__(self, keyword: Literal["break", "continue"]) -> None:
+        self.keyword = keyword
 
 
-@dataclass(eq=False, repr=False)
 class Return:
     """Leaves the function."""
 
-    value: Expression | None
+    def __init__(self, value: Expression | None) -> None:
+        self.value = value
 
 
 Statement = Expression | If | Loop | Label | Switch | Jump | Return
 
 
-@dataclass(eq=False, repr=False)
 class Function:
     """A function. One that runs off its end returns zero. `variables` leaves out the parameters."""
 
-    name: str
-    result: Type
-    parameters: list[Variable]
-    line: int
-    column: int
-    kernel: bool = False
-    required_group_size: tuple[int, int, int] | None = None
-    variables: list[Variable] = field(default_factory=list)
-    body: list[Statement] = field(default_factory=list)
+    def __init__(
+        self,
+        name: str,
+        result: Type,
+        parameters: list[Variable],
+        line: int,
+        column: int,
+        kernel: bool = False,
+        required_group_size: tuple[int, int, int] | None = None,
+    ) -> None:
+        self.name = name
+        self.result = result
+        self.parameters = parameters
+        self.line = line
+        self.column = column
+        self.kernel = kernel
+        self.required_group_size = required_group_size
+        self.variables: list[Variable] = []
+        self.body: list[Statement] = []
 
 
-@dataclass(eq=False, repr=False)
 class Unit:
     """A program. `constants` defines every variable in the constant address space.
 
@@ -336,10 +393,11 @@ class Unit:
     strictest alignment so asked for, and every object starts at a multiple of it.
     """
 
-    functions: dict[str, Function] = field(default_factory=dict)
-    constants: list[Initialize] = field(default_factory=list)
-    sites: dict[int, Site] = field(default_factory=dict)
-    alignment: int = 1
+    def __init__(self, alignment: int = 1) -> None:
+        self.functions: dict[str, Function] = {}
+        self.constants: list[Initialize] = []
+        self.sites: dict[int, Site] = {}
+        self.alignment = alignment
 
 
 def is_place(node: Expression) -> bool:

@@ -27,7 +27,7 @@ _PLAIN = {
     *_ORDINARY.split(),
     *(f"{how}_{name}" for how in ("half", "native") for name in _APPROXIMATE.split()),
 }
-_OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r"})
+OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r"})
 _LENGTH, _ROUNDING = "(2|3|4|8|16)?", "(_rt[eznp])?"
 _CONVERSION = re.compile(f"(convert|as)_([a-z]+){_LENGTH}(_sat)?{_ROUNDING}")
 _VECTOR_ACCESS = re.compile(f"v(load|store)(a?)(_half)?{_LENGTH}{_ROUNDING}")
@@ -38,7 +38,7 @@ _IMAGE_ACCESS = re.compile("(read|write)_image(f|i|ui|h)")
 def is_builtin(name: str) -> bool:
     """Whether WebCL C has a built-in function of this name."""
     patterns = (_CONVERSION, _VECTOR_ACCESS, _ATOMIC, _IMAGE_ACCESS)
-    return name in _PLAIN or name in _OUT_POINTER or any(pattern.fullmatch(name) for pattern in patterns)
+    return name in _PLAIN or name in OUT_POINTER or any(pattern.fullmatch(name) for pattern in patterns)
 
 
 def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expression]) -> Expression:
@@ -51,7 +51,7 @@ def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expr
         return _vector_access(make, at, parts, type, arguments)
     if _ATOMIC.fullmatch(name):
         return Builtin(type, name, [_window(make, at, arguments[0], write=True), *arguments[1:]])
-    if name in _OUT_POINTER:
+    if name in OUT_POINTER:
         return Builtin(type, name, [*arguments[:-1], _window(make, at, arguments[-1], write=True)])
     if name.startswith("write_image"):
         return Builtin(type, name, arguments, make.scope.site(at, "image", buffer_name(arguments[0]), True))

@@ -10,12 +10,11 @@ from typing import Any
 from webcl._language import ctype, tree
 from webcl._language.ctype import BOOL, VOID, Array, Opaque, Pointer, Record, Scalar, Type, Vector
 from webcl._language.program import choice
+from webcl._language.reader.builtins import OUT_POINTER
 from webcl._language.tree import Constant, Expression, Load, Name, Window, root_of
 from webcl._language.writer.frame import Frame
 from webcl._language.writer.places import Access, PlaceWriter, swizzled
 from webcl._language.writer.support import literal, unsigned
-
-_OUT_POINTER_RESULT = ("fract", "modf", "sincos", "frexp", "remquo", "lgamma_r")
 
 
 def _sequence(steps: list[str], result: str) -> str:
@@ -330,7 +329,7 @@ class ExpressionWriter:
         access = self._places.access(window.place, texts[position : position + len(inner)], window.width)
         pointer = f"({self._support.raw_pointer(window.type)}){access.pointer}"
         call = f"{node.name}({', '.join([*before, pointer, *after])})"
-        if node.name in _OUT_POINTER_RESULT:
+        if node.name in OUT_POINTER:
             # The result does not depend on the pointer, so it stays right.
             otherwise = f"{node.name}({', '.join(before)}, &{self._frame.temporary(window.type.target)})"
         else:

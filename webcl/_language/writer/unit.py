@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from webcl._language import limits
 from webcl._language.ctype import VOID, Array, Opaque, Pointer, Record
-from webcl._language.program import Kernel, Parameter, Program, choice
+from webcl._language.program import Kernel, Parameter, Program, choice, fill
 from webcl._language.proof.divergence import untrusted_conditions
 from webcl._language.proof.outline import Outline
 from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64
@@ -43,7 +43,7 @@ def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     for name, function in unit.functions.items():
         writer = FunctionWriter(setting, function)
         texts.append(writer.write())
-        _check_brackets(function, Program({}, "", unit, texts[-1], True).source(report=True))
+        _check_brackets(function, fill(texts[-1], frozenset(), report=True))
         footprints[name] = _footprint(writer.frame, footprints)
         if function.kernel:
             kernels[name] = _describe(function, footprints[name])
