@@ -11,6 +11,7 @@ import webcl
 from tests.dialects.rig import SCALARS
 from webcl import Float32Array, Int32Array, Uint8Array, WebCLException
 from webcl import WebCLKernelArgumentTypes as Draft
+from webcl import _driver as driver
 from webcl import type as node
 from webcl import types as nokia
 
@@ -121,3 +122,26 @@ def test_a_typedef_takes_a_number_of_its_type(rig, native):
     queue.enqueueTask(kernel)
     queue.enqueueReadBuffer(out, True, 0, 4, data)
     assert data[0] == 2
+
+
+def test_a_parameter_that_a_binary_does_not_describe_needs_its_type(rig, monkeypatch):
+    root = rig.new_root()
+    root.enableExtension("WEBCL_native")
+    context, data = root.createContext(), Int32Array(1)
+    program = context.createProgram(
+        "kernel void f(global int* out, local int* room, int n) { *room = n; *out = *room; }"
+    )
+    program.build()
+    monkeypatch.setattr(driver, "kernel_parameters", lambda kernel: kernel.get_arg_info(99, 0x119A))
+    loaded = context.createProgramWithBinaries(rig.devices_of(context), program.getNativeObject().binaries)
+    loaded.build()
+    out, queue = context.createBuffer(webcl.MEM_READ_WRITE, 4), context.createCommandQueue()
+    kernel = rig.kernel("f", out, loaded)
+    for number in (4, [4]):
+        with pytest.raises(WebCLException, match="INVALID_ARG_VALUE"):
+            kernel.setArg(1, number)
+    kernel.setKernelArgLocal(1, 4)
+    kernel.setArg(2, 9, node.INT)
+    queue.enqueueTask(kernel)
+    queue.enqueueReadBuffer(out, True, 0, 4, data)
+    assert data[0] == 9

@@ -99,3 +99,9 @@ def test_cleanup_on_request(ctx):
     with pytest.raises(WebCLException, match="INVALID_BUFFER_SIZE"):
         ctx.createBuffer(size=0)
     assert (CL.getContext("main"), ctx.buffers) == (None, [])
+
+
+def test_a_macro_cannot_become_other_options(ctx):
+    with pytest.raises(WebCLException, match=r"INVALID_BUILD_OPTIONS.*double quote"):
+        ctx.buildProgram(source=SOURCE, defines={"TIMES": '1" -D "OTHER=2'})
+    assert ctx.programs == []

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import webcl
+from conformance.extensions.opengl import new_gl
 from tests.ports.promises import contents, result_of
+from webcl import _driver as driver
 from webcl.ports.nooocl import (
     Buffer,
     CLBuffer,
@@ -189,6 +191,41 @@ def test_destructor_callback(context):
     gone = threading.Event()
     CLBuffer.wrap(context, Buffer(4)).setDestructorCallback(gone.set)
     assert gone.wait(30)
+
+
+def test_gl_objects_are_acquired_and_released(device, defs):
+    gl = new_gl()
+    try:
+        context = CLContext(device, None, [defs.CL_GL_CONTEXT_KHR, gl, 0])
+        queue, vertices = CLCommandQueue(context, device), gl.buffer(b"abcd")
+        shared = context.handle.createFromGLBuffer(defs.CL_MEM_READ_WRITE, vertices)
+        queue.enqueueAcquireGLObjects([shared])
+        queue.enqueueWriteBuffer(shared, 2, 2, b"yz")
+        result_of(queue.waitable().enqueueReleaseGLObjects(shared))
+        assert (vertices.read(), context.contextProperties) == (b"abyz", [defs.CL_GL_CONTEXT_KHR, gl, 0])
+    finally:
+        gl.release()
+
+
+def test_a_binary_that_says_nothing_of_its_parameters(context, device, queue, program, monkeypatch):
+    monkeypatch.setattr(driver, "kernel_parameters", lambda kernel: kernel.get_arg_info(99, 0x119A))
+    loaded = context.createProgram(program.handle.getNativeObject().binaries[0], device)
+    result_of(loaded.build())
+    data = CLBuffer(context, 0, 4)
+    loaded.createKernel("doStuff").bind(queue, NDRange(1))(data, {"uint": 8}, 4)
+    assert contents(queue, data) == [8]
+
+
+def test_no_flags_and_wrong_ones(context, device, queue, defs):
+    assert CLBuffer(context, None, 4).memFlags == defs.CL_MEM_READ_WRITE
+    for call in (
+        lambda: CLBuffer(context, "CL_MEM_READ_ONLY", 4),
+        lambda: device.platform.getDevices("gpu"),
+        lambda: CLContext(device, None, [defs.CL_CONTEXT_PLATFORM]),
+        lambda: queue.enqueueNDRangeKernel(None, [1, 2, 3, 4]),
+    ):
+        with pytest.raises(CLError, match="got"):
+            call()
 
 
 def test_errors_are_clerrors(context, queue, defs):

@@ -136,3 +136,15 @@ def test_the_log_is_kept_when_a_build_fails(trail):
 def test_mistakes(trail, kernel, call, complaint):
     with pytest.raises(DPOError, match=complaint):
         call(trail, kernel)
+
+
+def test_only_rank_sizes_count(trail, kernel):
+    result = prepare(trail, kernel, Float32Array([1, 2, 3, 4]))
+    assert kernel.run(1, [2, 2]) == 0
+    assert list(result.getValue()) == [100, 200, 0, 0]
+
+
+@pytest.mark.parametrize("length", [-1, 10**400, float("nan"), "4"], ids=["negative", "huge", "nan", "text"])
+def test_a_length_that_is_none(trail, length):
+    with pytest.raises(DPOError, match="NS_ERROR_INVALID_ARG: length"):
+        trail.allocateData(Float32Array(1), length)

@@ -40,6 +40,9 @@ class WebCLContext(
     _program_type: ClassVar[type[Program]] = WebCLProgram
     _user_event_type: ClassVar[type[UserEvent]] = WebCLUserEvent
 
+    def _check_caller(self, call: str) -> None:
+        """A callback may create a queue, as in node-webcl."""
+
     def createCommandQueue(
         self,
         device: Device | Sequence[Device] | Number | None = None,
@@ -84,6 +87,8 @@ class WebCLContext(
         given = shapes.descriptor_members(descriptor)
         if given is not None:
             descriptor = modernized("createImage", descriptor)
+            if shapes.has_idle_pitch(descriptor, hostPtr):
+                descriptor = {**(shapes.members(descriptor) or {}), "rowPitch": 0}
             if "size" in given and "depth" in descriptor:
                 return self.createImage3D(
                     memFlags, descriptor, descriptor["depth"], hostPtr, given.get("slicePitch", 0)

@@ -75,9 +75,7 @@ class WebCLCommandQueue(MemoryCommands):
             )
         if offset is not None and (not offset if offset.__class__ is list else shapes.is_no_offset(offset)):
             offset = None
-        if (
-            size.__class__ is Int32Array
-        ):  # As lists they can be compared with the last launch's, which is quick.
+        if size.__class__ is Int32Array:  # As lists they can be compared with the last launch's.
             size, local = size.tolist(), local.tolist() if local.__class__ is Int32Array else local
         returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
         _launch(self, kernel, workDim, offset, size, local, eventWaitList, returned or event)

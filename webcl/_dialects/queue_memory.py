@@ -140,6 +140,8 @@ def _flat(args: tuple[Any, ...], thirds: dict[int, int]) -> tuple[Any, ...]:
 
 def _transfer(args: tuple[Any, ...]) -> tuple[Any, ...]:
     """The arguments of an image's read or write, as 1.0 has them. WEBCL_native takes two pitches as a pair."""
+    if shapes.has_listed_pitch(args):
+        args = (*args[:4], next(iter(args[4]), 0), *args[5:])
     if shapes.has_slice_pitch(args):
         args = (*args[:4], args[4:6] if shapes.has_depth(args) else args[4], *args[6:])
     return _flat(args, {2: 0, 3: 1})

@@ -30,6 +30,9 @@ class WebCLRoot(standard.WebCLRoot, OlderConstants):
 
         def getPlatforms(self) -> List[WebCLPlatform]: ...
 
+    def _check_caller(self, call: str) -> None:
+        """A callback may create a context, as in node-webcl."""
+
     def createContext(self, *args: Any, **named: Any) -> WebCLContext:
         """A context for `([deviceType])`, `(platform[, deviceType])`, `(device)` or `(devices)`.
 

@@ -72,6 +72,16 @@ def has_slice_pitch(args: tuple[Any, ...]) -> bool:
     return len(args) > 6 and is_number(args[5])
 
 
+def has_listed_pitch(args: tuple[Any, ...]) -> bool:
+    """Whether an image transfer's row pitch is a list that JavaScript would take for a number."""
+    return len(args) > 5 and (listed := as_list(args[4])) is not None and len(listed) < 2
+
+
+def has_idle_pitch(descriptor: object, host: object) -> bool:
+    """Whether a new image has a row pitch, but no host memory for it to describe."""
+    return host is None and (as_integer((descriptor_members(descriptor) or {}).get("rowPitch")) or 0) > 0
+
+
 def has_depth(args: tuple[Any, ...]) -> bool:
     """Whether a command is for one of WEBCL_native's 3D images, whose regions do have three elements."""
     return any(isinstance(each, Image) and len(each._shape) == 3 for each in args[:2])

@@ -87,6 +87,7 @@ class BinaryExecutable(PlainExecutable):
             return tuple(self.binary.parameters[name])
         try:
             return super()._parameters(name)
-        except driver.Error:  # Nothing else may be tried: NVIDIA's driver crashes on an argument of the wrong kind.
+        except driver.Error:
+            # Trying arguments out is no way to learn more: NVIDIA's driver crashes on one of the wrong kind.
             count = self.any_variant().shared_kernel(name).num_args
             return (Parameter("", UNKNOWN, "private", "none"),) * count

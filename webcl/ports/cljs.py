@@ -4,6 +4,7 @@ Options come as a dict or as keywords. Each object has the WebCL one as `peer`. 
 """
 
 import functools
+import itertools
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,14 +18,6 @@ from webcl.constants import *  # noqa: F403
 from webcl.ports._shared import Array, as_bytes, byte_length
 
 __all__ = [
-    "Buffer",
-    "CommandQueue",
-    "Context",
-    "Device",
-    "Image",
-    "Kernel",
-    "Platform",
-    "Program",
     "createContext",
     "devices",
     "enumToString",
@@ -82,6 +75,16 @@ def _read(call: str, options: _Options, named: dict[str, Any], defaults: Mapping
 def _find(members: Iterable[Any], name: object) -> Any:
     """The newest of `members` with that name, or None."""
     return next((member for member in reversed(list(members)) if member.name == name), None)
+
+
+def _define(name: str, value: object) -> str:
+    """The build option for a macro. Quotes keep it in one piece, so it can hold none of its own."""
+    definition = f"{name}={int(value) if isinstance(value, bool) else value}"
+    if '"' in definition:
+        raise webcl.WebCLException(
+            "INVALID_BUILD_OPTIONS", f"defines cannot hold a double quote, got {definition!r}; use #define"
+        )
+    return f'-D "{definition}"'
 
 
 def setup(options: _Options = None, **named: Any) -> None:
@@ -173,7 +176,7 @@ class _Member:
     """An object that its owner lists, under a name that is by default a number, until it is released."""
 
     def __init__(self, peer: Any, name: str | None, siblings: list[Any]) -> None:
-        numbers = (str(number) for number in range(len(siblings), 2 * len(siblings) + 1))
+        numbers = map(str, itertools.count(len(siblings)))
         self.name = next(each for each in numbers if not _find(siblings, each)) if name is None else name
         self.peer, self._siblings = peer, siblings
         siblings.append(self)
@@ -244,13 +247,9 @@ class Context(_Member):
         defaults: dict[str, Any] = {"source": None, "uri": None, "opts": "", "defines": {}, "name": None}
         given = _read("buildProgram", options, named, defaults)
         source = given["source"] if given["uri"] is None else loadSource(given["uri"])
-        defines = {
-            key: int(value) if isinstance(value, bool) else value for key, value in given["defines"].items()
-        }
+        defines = [_define(*each) for each in dict(given["defines"]).items()]
         peer = self.peer.createProgram(source)
-        peer.build(
-            None, " ".join([given["opts"], *(f'-D "{key}={value}"' for key, value in defines.items())])
-        )
+        peer.build(None, " ".join([given["opts"], *defines]))
         return Program(self, peer, given["name"])
 
     def buildKernels(self, options: _Options = None, **named: Any) -> "Array[Kernel]":
@@ -360,10 +359,8 @@ class CommandQueue(_Member):
     def enqueueKernel(
         self, kernel: Kernel | str, globalWorkSize: Sequence[int], localWorkSize: Sequence[int] | None = None
     ) -> webcl.WebCLEvent:
-        peer, event = (
-            self.context._peer_of(kernel, "INVALID_KERNEL", self.context.getKernel),
-            webcl.WebCLEvent(),
-        )
+        peer = self.context._peer_of(kernel, "INVALID_KERNEL", self.context.getKernel)
+        event = webcl.WebCLEvent()
         self.peer.enqueueNDRangeKernel(
             peer, len(globalWorkSize), None, globalWorkSize, localWorkSize, None, event
         )
@@ -380,10 +377,8 @@ class CommandQueue(_Member):
         return self._transfer(self.peer.enqueueReadBuffer, buffer, array)
 
     def _transfer(self, method: Callable[..., None], buffer: Buffer | str, array: Any) -> webcl.WebCLEvent:
-        peer, event = (
-            self.context._peer_of(buffer, "INVALID_MEM_OBJECT", self.context.getBuffer),
-            webcl.WebCLEvent(),
-        )
+        peer = self.context._peer_of(buffer, "INVALID_MEM_OBJECT", self.context.getBuffer)
+        event = webcl.WebCLEvent()
         size = peer.getInfo(webcl.MEM_SIZE) if isinstance(peer, webcl.WebCLBuffer) else 0
         method(peer, False, 0, min(size, byte_length(array)), as_bytes(array), None, event)
         return event

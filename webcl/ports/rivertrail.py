@@ -4,6 +4,7 @@ Kernels are checked WebCL C. Each takes a hidden first argument, a `global int*`
 failure: `run` returns the number stored there.
 """
 
+import itertools
 import numbers
 import time
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ import numpy as np
 from webcl import strict as webcl
 from webcl.ports._shared import aligned_bytes
 
-__all__ = ["DPOContext", "DPOData", "DPOError", "DPOInterface", "DPOKernel", "DPOPlatform"]
+__all__ = ["DPOError", "DPOInterface"]
 
 _RESULTS = {
     "NS_ERROR_ABORT": 0x80004004,
@@ -49,8 +50,8 @@ def _require(holds: object, message: str, name: str = "NS_ERROR_INVALID_ARG") ->
         raise DPOError(name, message)
 
 
-def _whole(what: str, value: Any, limit: float = float("inf")) -> int:
-    fits = isinstance(value, numbers.Real) and 0 <= float(value) < limit
+def _whole(what: str, value: Any, limit: int = 2**64) -> int:
+    fits = isinstance(value, numbers.Real) and value < limit and not value < 0
     _require(fits, f"{what} must be a number from 0 to below {limit}, got {value!r}")
     return int(value)
 
@@ -266,12 +267,13 @@ class DPOKernel:
         """
         context, queue = self._context, self._context._queue
         code, event = webcl.Uint32Array(1), webcl.WebCLEvent()
+        sizes = list(itertools.islice(shape, _whole("rank", rank, 2**32)))
         with _failing_as("NS_ERROR_ABORT"):
             for data in set(self._data.values()):
                 data._before_run()
             queue.enqueueWriteBuffer(context._failure, False, 0, 4, bytes(4))
             started = time.perf_counter_ns()
-            queue.enqueueNDRangeKernel(self._kernel, rank, None, shape, None, None, event)
+            queue.enqueueNDRangeKernel(self._kernel, rank, None, sizes, None, None, event)
             queue.enqueueReadBuffer(context._failure, True, 0, 4, code)
             round_trip = time.perf_counter_ns() - started
             start, end = map(

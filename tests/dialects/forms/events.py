@@ -1,8 +1,13 @@
 """Events and callbacks."""
 
+from concurrent.futures import Future
+
+import pytest
+
 from tests.dialects.forms import form
 from tests.dialects.rig import Calls
-from webcl import Int32Array
+from tests.processes import TIMEOUT
+from webcl import Int32Array, WebCLException
 from webcl import constants as cl
 
 
@@ -63,6 +68,40 @@ def callback_user_data(rig):
     event.setCallback(cl.COMPLETE, lambda event: fewer(event), "data")
     event.setStatus(cl.COMPLETE)
     assert (both.wait(), fewer.wait()) == ((event, None), (event,))
+
+
+def in_a_callback(rig, work):
+    """What `work` returns or raises when it runs inside a callback."""
+    outcome = Future()
+
+    def callback():
+        try:
+            outcome.set_result(work())
+        except WebCLException as error:
+            outcome.set_exception(error)
+
+    queue = rig.context.createCommandQueue()
+    queue.finish(callback)
+    return outcome.result(TIMEOUT)
+
+
+@form("blocking-in-callback")
+def creating_in_a_callback(rig):
+    queue = in_a_callback(rig, lambda: rig.root.createContext(rig.device).createCommandQueue())
+    assert queue.getInfo(cl.QUEUE_DEVICE) is rig.device
+
+
+@form("blocking-in-callback")
+def blocking_in_a_callback(rig):
+    buffer, data, gate = rig.buffer([4, 5]), Int32Array(2), rig.context.createUserEvent()
+    rig.queue.enqueueReadBuffer(buffer, False, 0, 8, data)
+    in_a_callback(rig, rig.queue.finish)
+    assert list(data) == in_a_callback(rig, lambda: rig.read(buffer)) == [4, 5]
+    rig.queue.enqueueWaitForEvents([gate])
+    for work in (rig.queue.finish, lambda: rig.read(buffer)):
+        with pytest.raises(WebCLException, match="INVALID_OPERATION"):
+            in_a_callback(rig, work)
+    gate.setStatus(cl.COMPLETE)
 
 
 @form("event-status")

@@ -83,6 +83,16 @@ def descriptor_data_type_as_an_attribute(rig):
     assert rig.context.createImage(RW, descriptor).getInfo().channelType == cl.FLOAT
 
 
+@form("pitch-without-data")
+def pitch_without_data(rig):
+    rig.need_images()
+    for descriptor in (
+        {"width": 3, "height": 2, "rowPitch": 16},
+        WebCLImageDescriptor(width=3, height=2, rowPitch=12),
+    ):
+        assert rig.pixels(rig.context.createImage(RW, descriptor, None)) == [0] * 24
+
+
 def check_sized(rig, create):
     rig.need_images()
     image = create(RW, {"channelOrder": cl.RGBA, "channelDataType": cl.FLOAT}, 3, 2, 0)
@@ -142,6 +152,14 @@ def image_slice_pitch(rig):
     rig.queue.enqueueWriteImage(image, True, [0, 0, 0], [3, 2, 1], 0, 0, PIXELS)
     rig.queue.enqueueReadImage(image, True, [1, 0, 0], [1, 2, 1], 0, 0, data, [])
     assert list(data) == [*range(4, 8), *range(16, 20)]
+
+
+@form("image-pitch-in-list")
+def image_pitch_in_list(rig):
+    image, data = rig.image(), bytearray(24)
+    rig.queue.enqueueWriteImage(image, True, [0, 0], [3, 2], Int32Array([16]), bytes(range(32)))
+    rig.queue.enqueueReadImage(image, True, [0, 0], [3, 2], [], data)
+    assert list(data) == [*range(12), *range(16, 28)]
 
 
 @form("image-three-elements")

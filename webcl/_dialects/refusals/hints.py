@@ -33,7 +33,8 @@ def explained(recognise: Recogniser) -> Callable[[Method], Method]:
             try:
                 return method(self, *args, **named)
             except (WebCLException, TypeError) as error:
-                if (form := recognise(self, args)) is not None:
+                refused = isinstance(error, WebCLException) and "inside a callback" in error.message
+                if (form := "blocking-in-callback" if refused else recognise(self, args)) is not None:
                     _append(error, hint(SPELLINGS[form]))
                 raise
 

@@ -67,6 +67,7 @@ class WebCLCommandQueue(_Queue, WithoutOlderNames):
     """Commands for one device. From `createCommandQueue`."""
 
     enqueueNDRangeKernel = explained(recognise.launch)(_Queue.enqueueNDRangeKernel)
+    finish = explained(lambda queue, args: None)(_Queue.finish)
     enqueueMarker = explained(recognise.marker)(_Queue.enqueueMarker)
     enqueueWaitForEvents = explained(recognise.returned_event)(_Queue.enqueueWaitForEvents)
     enqueueReadBuffer = explained(recognise.returned_event)(_Queue.enqueueReadBuffer)

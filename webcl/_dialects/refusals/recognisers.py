@@ -47,7 +47,9 @@ def create_buffer(context: Any, args: Args) -> str | None:
 def create_image(context: Any, args: Args) -> str | None:
     if len(args) > 3:
         return "create-image-sizes"
-    return create_buffer(context, args) or (descriptor_form(args[1]) if len(args) > 1 else None)
+    descriptor, host = (*args[1:], None, None)[:2]
+    idle = "pitch-without-data" if shapes.has_idle_pitch(descriptor, host) else None
+    return create_buffer(context, args) or descriptor_form(descriptor) or idle
 
 
 def descriptor_form(descriptor: object) -> str | None:
@@ -133,6 +135,8 @@ def mapping(queue: Any, args: Args) -> str | None:
 def image_command(queue: Any, args: Args) -> str | None:
     if shapes.has_slice_pitch(args):
         return "image-slice-pitch"
+    if shapes.has_listed_pitch(args):
+        return "image-pitch-in-list"
     three = any(shapes.has_three_elements(each) for each in args[2:5])
     return "image-three-elements" if three and not shapes.has_depth(args) else returned_event(queue, args)
 

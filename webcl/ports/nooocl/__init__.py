@@ -8,7 +8,7 @@ from webcl.ports.nooocl import ref
 from webcl.ports.nooocl._base import CLError
 from webcl.ports.nooocl._context import CLContext
 from webcl.ports.nooocl._devices import CLDevice, CLHost, CLPlatform
-from webcl.ports.nooocl._events import CLEvent, CLUserEvent
+from webcl.ports.nooocl._events import CLUserEvent
 from webcl.ports.nooocl._memory import CLBuffer, CLImage2D, CLImage3D, CLSampler
 from webcl.ports.nooocl._programs import CLKernel, CLProgram
 from webcl.ports.nooocl._promise import Promise
@@ -23,7 +23,6 @@ __all__ = [
     "CLContext",
     "CLDevice",
     "CLError",
-    "CLEvent",
     "CLHost",
     "CLImage2D",
     "CLImage3D",

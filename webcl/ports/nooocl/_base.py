@@ -1,6 +1,7 @@
 """What all of NOOOCL's classes share: `cl`, errors, info properties and release."""
 
 import dataclasses
+import numbers
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,6 +21,7 @@ _OPENCL_ONLY = {
     "DEVICE_TYPE_CUSTOM": 1 << 4,
     "EXEC_NATIVE_KERNEL": 1 << 1,
     "FP_CORRECTLY_ROUNDED_DIVIDE_SQRT": 1 << 7,
+    "GL_CONTEXT_KHR": 0x2008,
     "MAP_WRITE_INVALIDATE_REGION": 1 << 2,
     "MEM_HOST_NO_ACCESS": 1 << 9,
     "MEM_HOST_READ_ONLY": 1 << 8,
@@ -137,6 +139,13 @@ def handle_of(value: Any) -> Any:
 def handles_of(values: Any) -> list[Any]:
     """The same for one object or a list of them, as a list."""
     return [handle_of(value) for value in (values if isinstance(values, list | tuple) else [values])]
+
+
+def bits_of(flags: Any) -> int:
+    """A mask of CL_* flags, where None is no flag."""
+    if flags is not None and not isinstance(flags, numbers.Integral):
+        raise CLError(constants.INVALID_VALUE, f"flags must be CL_* constants joined with |, got {flags!r}")
+    return int(flags or 0)
 
 
 def library_of(value: object, kind: type[Wrapper], code: int) -> Library:

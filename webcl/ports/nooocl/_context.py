@@ -12,6 +12,8 @@ from webcl.ports.nooocl._base import (
     Info,
     Library,
     Resource,
+    bits_of,
+    defs,
     format_of,
     handles_of,
     library_of,
@@ -25,7 +27,10 @@ if TYPE_CHECKING:
 
 
 class CLContext(Resource):
-    """A context for a device, a list of devices, or a platform's devices of a type."""
+    """A context for a device, a list of devices, or a platform's devices of a type.
+
+    `properties` may be `[CL_GL_CONTEXT_KHR, gl]`, to share with a moderngl context.
+    """
 
     numDevices = Info(cl.CONTEXT_NUM_DEVICES)
 
@@ -34,13 +39,12 @@ class CLContext(Resource):
         self,
         devices: CLDevice | Sequence[CLDevice] | CLPlatform,
         deviceType: int | None = None,
-        properties: Sequence[int] | None = None,
+        properties: Sequence[Any] | None = None,
     ) -> None:
-        if properties and any(properties):
-            raise CLError(cl.INVALID_PROPERTY, f"CLContext: no property is supported, got {properties!r}")
-        self.contextProperties = Array[Any]()
+        gl = _gl_in(properties)
+        self.contextProperties = Array[Any]([defs.CL_GL_CONTEXT_KHR, *gl, 0] if gl else [])
         if isinstance(devices, CLPlatform):
-            self.contextProperties += [cl.CONTEXT_PLATFORM, devices.handle, 0]
+            self.contextProperties[-1:] = [cl.CONTEXT_PLATFORM, devices.handle, 0]
             devices = devices.getDevices(deviceType or cl.DEVICE_TYPE_ALL)
         listed = devices if isinstance(devices, list | tuple) else [devices]
         if not listed:
@@ -48,7 +52,9 @@ class CLContext(Resource):
                 cl.DEVICE_NOT_FOUND, "CLContext: there is no such device; see platform.allDevices()"
             )
         library = library_of(listed[0], CLDevice, cl.INVALID_DEVICE)
-        super().__init__(library, root().createContext(handles_of(listed)))
+        if gl:
+            root().enableExtension("KHR_gl_sharing")
+        super().__init__(library, root().createContext(*gl, handles_of(listed)))
         _promise.use_context(self.handle)
 
     @property
@@ -74,8 +80,20 @@ class CLContext(Resource):
         return Array(map(format_of, ask(access_of(flags) or cl.MEM_READ_WRITE)))
 
 
+def _gl_in(properties: Sequence[Any] | None) -> list[Any]:
+    """The GL context in a property list, which may end with 0, as a list of one or of none."""
+    match properties:
+        case None | [] | [0]:
+            return []
+        case [defs.CL_GL_CONTEXT_KHR, gl] | [defs.CL_GL_CONTEXT_KHR, gl, 0]:
+            return [gl]
+    raise CLError(
+        cl.INVALID_PROPERTY, f"CLContext: properties can only be [CL_GL_CONTEXT_KHR, gl], got {properties!r}"
+    )
+
+
 def access_of(flags: int) -> int:
-    return flags & (cl.MEM_READ_WRITE | cl.MEM_WRITE_ONLY | cl.MEM_READ_ONLY)
+    return bits_of(flags) & (cl.MEM_READ_WRITE | cl.MEM_WRITE_ONLY | cl.MEM_READ_ONLY)
 
 
 def library_for(context: object) -> Library:

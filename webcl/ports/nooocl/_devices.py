@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from webcl import constants as cl
 from webcl.ports._shared import Array
-from webcl.ports.nooocl._base import CLError, Info, Library, Wrapper, defs, root, translated
+from webcl.ports.nooocl._base import CLError, Info, Library, Wrapper, bits_of, defs, root, translated
 
 
 def _raw(name: int) -> Info:
@@ -56,13 +56,14 @@ class CLPlatform(Wrapper):
     @translated()
     def getDevices(self, deviceType: int = cl.DEVICE_TYPE_ALL) -> "Array[CLDevice]":
         """The devices of the host's version or later that have any of the CL_DEVICE_TYPE_* bits. It may be none."""
+        mask = bits_of(deviceType)
         devices = (CLDevice(self.cl, device) for device in self.handle.getDevices())
         usable = [device for device in devices if device.numVersion >= self.version]
         return Array(
             device
             for device in usable
-            if deviceType & (device.deviceType | device.handle.getNativeInfo(cl.DEVICE_TYPE))
-            or (deviceType & cl.DEVICE_TYPE_DEFAULT and device is usable[0])
+            if mask & (device.deviceType | device.handle.getNativeInfo(cl.DEVICE_TYPE))
+            or (mask & cl.DEVICE_TYPE_DEFAULT and device is usable[0])
         )
 
     def allDevices(self) -> "Array[CLDevice]":

@@ -5,11 +5,23 @@ from typing import Any, Self
 
 from webcl import constants as cl
 from webcl.ports._shared import byte_length
-from webcl.ports.nooocl._base import CLError, ImageFormat, Info, Resource, defs, format_of, translated
+from webcl.ports.nooocl._base import (
+    CLError,
+    ImageFormat,
+    Info,
+    Resource,
+    bits_of,
+    defs,
+    format_of,
+    translated,
+)
 from webcl.ports.nooocl._context import CLContext, access_of, library_for
 
-#: OpenCL 1.2's promises about the host's access. They are hints, and are dropped.
-_HINTS = defs.CL_MEM_HOST_WRITE_ONLY | defs.CL_MEM_HOST_READ_ONLY | defs.CL_MEM_HOST_NO_ACCESS
+
+def _without_hints(flags: int) -> int:
+    """OpenCL 1.2's promises about the host's access are hints, and are dropped."""
+    hints: int = defs.CL_MEM_HOST_WRITE_ONLY | defs.CL_MEM_HOST_READ_ONLY | defs.CL_MEM_HOST_NO_ACCESS
+    return bits_of(flags) & ~hints
 
 
 class CLMemory(Resource):
@@ -41,7 +53,7 @@ class CLBuffer(CLMemory):
     @translated()
     def __init__(self, context: CLContext, flags: int, size: int, hostPtr: Any = None) -> None:
         library_for(context)
-        self._adopt(context, context.handle.createBuffer(flags & ~_HINTS, size, hostPtr))
+        self._adopt(context, context.handle.createBuffer(_without_hints(flags), size, hostPtr))
 
     @classmethod
     def wrap(cls, context: CLContext, hostPtr: Any) -> Self:
@@ -59,7 +71,7 @@ class CLBuffer(CLMemory):
     @translated()
     def createSubBuffer(self, flags: int, origin: int, size: int) -> "CLBuffer":
         """A buffer that shares part of this one. Without an access flag it has this one's."""
-        handle = self.handle.createSubBuffer(flags & ~_HINTS or access_of(self.memFlags), origin, size)
+        handle = self.handle.createSubBuffer(_without_hints(flags) or access_of(self.memFlags), origin, size)
         part = CLBuffer.__new__(CLBuffer)
         part._adopt(self.context, handle)
         part.superBuffer = self
@@ -110,7 +122,7 @@ class CLImage2D(CLImage):
     ) -> None:
         library_for(context)
         descriptor = _descriptor(format, width, height, rowPitch)
-        self._adopt(context, context.handle.createImage(flags & ~_HINTS, descriptor, hostPtr))
+        self._adopt(context, context.handle.createImage(_without_hints(flags), descriptor, hostPtr))
         self._describe()
 
 
@@ -134,7 +146,7 @@ class CLImage3D(CLImage):
         descriptor = _descriptor(format, width, height, rowPitch)
         self._adopt(
             context,
-            context.handle.createImage3D(flags & ~_HINTS, descriptor, depth, hostPtr, slicePitch or 0),
+            context.handle.createImage3D(_without_hints(flags), descriptor, depth, hostPtr, slicePitch or 0),
         )
         self._describe()
 

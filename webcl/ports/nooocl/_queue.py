@@ -39,9 +39,11 @@ Events: TypeAlias = Sequence[CLEvent] | None
 
 def _sizes(value: Range, count: int = 0, missing: int = 0) -> list[Any]:
     """The numbers of a range, padded to `count` with `missing`. WebCL refuses any that are too many."""
-    given = NDRange(*value or ()) if isinstance(value, list | tuple | None) else value
+    given = (
+        NDRange(*value or ()) if isinstance(value, list | tuple | None) and len(value or ()) < 4 else value
+    )
     if not isinstance(given, NDRange):
-        raise CLError(cl.INVALID_VALUE, f"a range must be an NDRange, got {value!r}")
+        raise CLError(cl.INVALID_VALUE, f"a range must be an NDRange or up to 3 numbers, got {value!r}")
     sizes = [given.xSize, given.ySize, given.zSize][: given.dimensions]
     while len(sizes) > count > 0 and sizes[-1] == missing:
         sizes.pop()
@@ -328,6 +330,13 @@ class CLCommandQueue(Resource):
 
     def enqueueUnmapMemory(self, memory: CLMemory, ptr: Any, events: Events = None) -> CLEvent | None:
         return self._enqueue(self.handle.enqueueUnmapMemObject, events, memory, ptr)
+
+    def enqueueAcquireGLObjects(self, memObjects: Any, events: Events = None) -> CLEvent | None:
+        """Takes objects from the `createFromGL` methods of the context's `handle`."""
+        return self._enqueue(self.handle.enqueueAcquireGLObjects, events, handles_of(memObjects))
+
+    def enqueueReleaseGLObjects(self, memObjects: Any, events: Events = None) -> CLEvent | None:
+        return self._enqueue(self.handle.enqueueReleaseGLObjects, events, handles_of(memObjects))
 
 
 def _box(first: Range, second: Range, region: Range, *pitches: int | None) -> tuple[Any, ...]:

@@ -68,14 +68,8 @@ async def _awaited(work: Awaitable[Any], members: list[Wrapper], outer: list[Wra
 
 
 def _escape(value: Any, members: list[Wrapper], outer: list[Wrapper] | None) -> Any:
-    parts = (
-        value.values()
-        if isinstance(value, Mapping)
-        else value
-        if isinstance(value, list | tuple)
-        else [value]
-    )
-    for part in parts:
+    parts = list(value.values()) if isinstance(value, Mapping) else value
+    for part in parts if isinstance(parts, list | tuple) else [parts]:
         if isinstance(part, Wrapper) and part in members:
             members.remove(part)
             if outer is not None:

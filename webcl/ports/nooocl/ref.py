@@ -9,7 +9,7 @@ import numpy as np
 from webcl.ports._shared import aligned_bytes
 from webcl.strict import Uint8Array
 
-__all__ = ["Buffer", "address", "reinterpret", "types"]
+__all__ = ["address", "reinterpret", "types"]
 
 _PAGE = 4096
 
