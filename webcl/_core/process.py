@@ -65,6 +65,9 @@ def _in_child() -> None:
     background.forget_threads()
     _leak(list(commands.lanes))
     _leak([context._disown() for context in contexts.members()])
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "on_exit"):
+        # Once Python has finished, leave before the drivers' destructors: Intel's waits for threads that are gone.
+        libc.on_exit(libc._exit, None)
 
 
 def _at_exit() -> None:

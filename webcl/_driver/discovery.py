@@ -1,18 +1,14 @@
 """Finding the platforms and devices, once per process."""
 
-import ctypes
-import os
-import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
 from webcl import constants as cl
 from webcl._driver import pocl
 from webcl._driver.handles import Device, Error, Platform, raw
+from webcl._driver.signals import signal_handlers_kept
 
 INSTALL_ADVICE = (
     "Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU: "
@@ -63,7 +59,7 @@ def discover() -> list[DeviceFacts]:
 
 @cache
 def _discover() -> list[DeviceFacts]:
-    with _signal_handlers_kept():
+    with signal_handlers_kept():
         platforms = [_devices_of(platform) for platform in _platforms()]
     ranked = sorted(filter(None, platforms), key=lambda devices: _rank(devices[0]))
     in_order = (device for devices in ranked for device in devices)
@@ -131,25 +127,3 @@ def _thread_stack_size() -> int:
 
     limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
     return 2 << 20 if limit == resource.RLIM_INFINITY else min(limit, 8 << 20)
-
-
-@contextmanager
-def _signal_handlers_kept() -> Iterator[None]:
-    """Undoes the handlers that LLVM-based drivers install when they start.
-
-    With them in place, the first Ctrl-C resets every handler in the process, PoCL's own for SIGFPE
-    included. That one is left alone here: it is what lets a kernel survive a division by zero.
-    """
-    if os.name != "posix":
-        yield
-        return
-    sigaction = ctypes.CDLL(None).sigaction
-    names = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGTERM", "SIGPIPE")
-    saved = {int(signal.Signals[name]): ctypes.create_string_buffer(256) for name in names}
-    for number, action in saved.items():
-        sigaction(number, None, action)
-    try:
-        yield
-    finally:
-        for number, action in saved.items():
-            sigaction(number, action, None)

@@ -12,6 +12,7 @@ import pyopencl
 
 from webcl import constants as cl
 from webcl._driver.handles import Buffer, Context, Device, Image, Queue, Sampler, raw
+from webcl._driver.signals import signal_handlers_kept
 
 _COPY_HOST_PTR = 32
 
@@ -20,7 +21,8 @@ _SMALL = 256 << 10
 
 
 def create_context(devices: Sequence[Device]) -> Context:
-    return pyopencl.Context(devices)
+    with signal_handlers_kept():
+        return pyopencl.Context(devices)
 
 
 def create_queue(context: Context, device: Device, properties: int) -> Queue:
