@@ -95,7 +95,7 @@ def launches(sides: Sides) -> Iterator[Row]:
             kernel.setArg(0, y)
             kernel.setArg(1, x)
             kernel.setArg(2, wrap([n * 0.5]) if wrap else n * 0.5)
-            queue.enqueueNDRangeKernel(kernel, 1, None, [64])
+            queue.enqueueNDRangeKernel(kernel, 1, None, (64,))
 
     def call(cl_kernel: cl.Kernel, wrap=None) -> None:
         for n in BATCH:
@@ -103,7 +103,7 @@ def launches(sides: Sides) -> Iterator[Row]:
 
     def launch() -> None:
         for _ in BATCH:
-            queue.enqueueNDRangeKernel(kernel, 1, None, [64])
+            queue.enqueueNDRangeKernel(kernel, 1, None, (64,))
 
     def cl_launch() -> None:
         for _ in BATCH:
@@ -136,7 +136,7 @@ def under_load(sides: Sides, kernel: webcl.WebCLKernel, set_and_launch) -> Itera
     sides.queue.enqueueWaitForEvents([gate])
     few = cost()
     for _ in range(MANY):
-        sides.queue.enqueueNDRangeKernel(kernel, 1, None, [64])
+        sides.queue.enqueueNDRangeKernel(kernel, 1, None, (64,))
     yield Row(f"  behind {MANY:,} waiting commands", cost(), "webcl behind few", few, None)
     gate.setStatus(WebCL.COMPLETE)
     sides.finish()
