@@ -2,6 +2,9 @@
 
 Run `python -m benchmarks.bridge`. The steps here and in bridge.js go in the same order, and each figure is the
 median of its rounds. A bare transfer goes into memory that is already there, and no further.
+
+Most of a round trip is waking the other process, which costs several times more on another core than on the
+same one. The system chooses the former when it has cores to spare, so where it can be told, both are measured.
 """
 
 import os
@@ -11,7 +14,7 @@ from pathlib import Path
 from benchmarks.timing import Row, medians
 from webcl._bridge import node, table
 
-ROUNDS = 25
+ROUNDS = 15
 CALLS = 2000
 SMALL = 32
 LARGE = 64 << 20
@@ -19,7 +22,7 @@ LARGE = 64 << 20
 SETTING_UP = 6
 
 
-def main() -> None:
+def measure(cores: tuple[int, int] | None) -> None:
     script = Path(__file__).with_suffix(".js")
     numbers = map(str, (ROUNDS + 1, CALLS, SMALL, LARGE))
     with node.started(node.find_node(), [str(script), str(table.SCRIPTS / "node.js"), *numbers]) as child:
@@ -39,6 +42,8 @@ def main() -> None:
             node.send(child.replies, [large])
 
         serve(range(SETTING_UP))
+        for process, core in zip((0, child.process.pid), cores or (), strict=False):
+            os.sched_setaffinity(process, {core})
         calls, call = partial(serve, range(CALLS)), partial(serve, range(1))
         bare, query, set_arg = medians([round_trips, calls, calls], ROUNDS)
         bare_up, write, bare_down, read = medians([up, call, down, call], ROUNDS)
@@ -48,6 +53,16 @@ def main() -> None:
     print(Row("kernel.setArg of a float", set_arg / CALLS, "a bare round trip", bare / CALLS, 2))
     print(Row("enqueueWriteBuffer of 64 MiB", write, "the pipe alone", bare_up, 2))
     print(Row("enqueueReadBuffer of 64 MiB", read, "the pipe alone", bare_down, 2))
+
+
+def main() -> None:
+    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+    placements: dict[str, tuple[int, int] | None] = {"Where the system puts them": None}
+    if len(cores) > 1:
+        placements |= {"On two cores": (cores[0], cores[-1]), "On one core": (cores[0], cores[0])}
+    for title, placement in placements.items():
+        print(title, flush=True)
+        measure(placement)
 
 
 if __name__ == "__main__":

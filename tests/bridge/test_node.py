@@ -56,6 +56,16 @@ def test_strict_has_only_the_standard(script):
     assert "createContext" in result.stderr
 
 
+def test_a_strict_callback_may_not_block(script):
+    file = script("""
+        const queue = webcl.createContext().createCommandQueue();
+        queue.finish(() => {
+            setTimeout(() => console.log(queue.finish()));
+            try { queue.finish(); } catch (error) { console.log(error.name); }
+        });""")
+    assert webcl_run("--strict", file).stdout.split() == ["INVALID_OPERATION", "undefined"]
+
+
 @pytest.mark.parametrize("form", ["{}", "queue.finish(() => {{ {} }})"], ids=["script", "callback"])
 def test_an_uncaught_error_is_shown_with_its_place(script, form):
     failing = form.format("context.createBuffer(webcl.MEM_READ_ONLY, 0)")

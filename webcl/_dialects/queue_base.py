@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import background, commands
+from webcl._core import background, commands, waiting
 from webcl._core.callbacks import Callback
 from webcl._core.commands import Command, Order
 from webcl._core.event import WaitList
@@ -43,7 +43,7 @@ def event_for(wait_list: object) -> WebCLEvent | None:
 
 def _callback_may_block() -> bool:
     """Whether this is a callback, and no command waits for a user event, which a later callback may have to set."""
-    if get_ident() != background.callback_thread:
+    if get_ident() != background.callback_thread and not waiting.guest.in_callback:
         return False
     held = [command for lane in list(commands.lanes) for command in list(lane._held)]
     return not any(need.held and need.lane is None for command in held for need in command.needs)

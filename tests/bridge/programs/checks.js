@@ -175,10 +175,9 @@ check("releasing cancels a callback that is already due", async (context, queue)
   equal(called, false);
 });
 
-check("a callback may not block", async (context, queue) => {
-  const error = await new Promise((resolve) => queue.finish(() => resolve(thrown(() => queue.finish()))));
-  equal(error.name, "INVALID_OPERATION");
-  queue.finish();
+check("a callback may block, as in node-webcl", async (context, queue) => {
+  const buffer = bufferOf(context, counting(2));
+  equal(await new Promise((resolve) => queue.finish(() => resolve(contents(queue, buffer)))), [1, 2]);
 });
 
 check("a wait that nothing can end is refused", async (context, queue) => {
