@@ -22,7 +22,7 @@ kernel void values(global float* out, global int* maybe, Pair p, real r, uint n,
     room[0] = n; out[0] = maybe ? 1 : -1; out[1] = p.a + p.b; out[2] = r; out[3] = room[0];
 }
 typedef image2d_t Picture;
-kernel void width(read_only Picture image, global int* out) { out[0] = get_image_width(image); }
+kernel void width(Picture image, global int* out) { out[0] = get_image_width(image); }
 kernel void wide(global float16* a) { a[0] += 1; }
 kernel void voxel(read_only image3d_t image, global uint4* out) {
     const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;

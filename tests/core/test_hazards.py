@@ -294,3 +294,21 @@ def test_a_thread_that_outlives_the_main_one_does_not_wait_for_ever():
     gated = "launch(wait=[gate := context.createUserEvent()])"
     waiter = "threading.Thread(target=lambda: print(error_of(queue.finish))).start()"
     assert output_of(SETUP, gated, waiter) == "INVALID_OPERATION"
+
+
+def test_objects_outlive_their_released_context():
+    printed = output_of(
+        SETUP,
+        """
+        queue = context.createCommandQueue(None, webcl.QUEUE_PROFILING_ENABLE)
+        context.release()
+        program.release()
+        add.release()
+        spin.release()
+        queue.enqueueWriteBuffer(buffer, False, 8, 4, Int32Array([5]))
+        queue.enqueueCopyBufferRect(buffer, buffer, [8, 0, 0], [0, 0, 0], [4, 1, 1], 0, 0, 0, 0)
+        queue.enqueueMarker(WebCLEvent())
+        print(first())
+        """,
+    )
+    assert printed == "5"

@@ -124,6 +124,8 @@ class Lane:
 
     def __init__(self, native: driver.Queue, properties: int) -> None:
         self.native = native
+        #: Intel's driver forgets a context that only its queues refer to, and then cannot allocate in it.
+        self.context = native.context
         self.in_order = not properties & cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
         self._timed = bool(properties & cl.QUEUE_PROFILING_ENABLE)
         #: Nothing is held, so a command with no wait list may go straight to the driver, without the lock.

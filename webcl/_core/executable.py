@@ -87,6 +87,7 @@ class PlainExecutable:
     """OpenCL C, or a binary, handed to the driver unchecked. Raises `driver.BuildFailure`."""
 
     def __init__(self, context: driver.Context, device: Device, code: str | bytes, options: Sequence[str]):
+        self._context = context  # Intel's driver makes no kernel once nothing of ours refers to it.
         self._device = device._facts.handle
         program, self.log = driver.build(context, self._device, code, [*options, "-cl-kernel-arg-info"])
         self._variant = Variant(program)

@@ -184,21 +184,24 @@ class Kernel(Resource[dict[Device, Executable]]):
                     "INVALID_CONTEXT", f"setArg: this {owner._interface} belongs to another context"
                 )
             owner._kernels[id(self)] = self._reference
-        with self._lock:
+        lock, index, arguments = self._lock, slot.index, self._arguments
+        try:
+            lock.acquire()
             plan, self._plan = self._plan, _NO_PLAN
-            index = slot.index
-            replaced, self._arguments[index] = self._arguments[index], argument
+            replaced, arguments[index] = arguments[index], argument
             if plan is not _NO_PLAN and fact == replaced[1]:
-                try:
-                    slot.bind(plan[2][1], index, payload)
-                except driver.Error as error:
-                    raise from_driver("setArg", error) from error
+                _, _, launch_arguments = plan
+                slot.bind(launch_arguments[1], index, payload)
                 self._plan = plan
+        except driver.Error as error:
+            raise from_driver("setArg", error) from error
+        finally:
+            lock.release()
 
     def _unset(self, released: Argument[Any]) -> None:
         with self._lock:
             self._plan = _NO_PLAN
-            self._arguments = [_UNSET if each[2] is released else each for each in self._arguments]
+            self._arguments[:] = [_UNSET if each[2] is released else each for each in self._arguments]
 
     def _local_bytes(self, signature: Signature) -> int:
         sizes = (
@@ -266,7 +269,7 @@ class Kernel(Resource[dict[Device, Executable]]):
         with self._lock:
             super().release()
             self._plan, self._slots, self._own = _NO_PLAN, {}, {}
-            self._arguments = [_UNSET] * len(self._arguments)
+            self._arguments[:] = [_UNSET] * len(self._arguments)
 
 
 def require_link_tools(call: str, device: Device) -> None:

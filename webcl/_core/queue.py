@@ -43,18 +43,21 @@ class CommandQueue(Copies, Transfers):
         """Repeats the kernel's last launch, if `request` is the same and its checks therefore still hold."""
         if not isinstance(kernel, Kernel):
             return False
-        with kernel._lock:
+        lock = kernel._lock
+        try:
+            lock.acquire()  # `with` costs a tenth of the launch more.
             lane, planned, arguments = kernel._plan
-            try:
-                if lane is not self._handle or lane is None or not lane.direct or planned != request:
-                    return False
-                lane.busy = True
-                driver.launch(*arguments)
-            except ValueError:  # An array in the request, which has no single answer to `!=`.
+            if lane is not self._handle or lane is None or not lane.direct or planned != request:
                 return False
-            except driver.Error as error:
-                raise from_driver(CALL, error) from error
+            lane.busy = True
+            driver.launch(*arguments)
             return True
+        except ValueError:  # An array in the request, which has no single answer to `!=`.
+            return False
+        except driver.Error as error:
+            raise from_driver(CALL, error) from error
+        finally:
+            lock.release()
 
     def _launch(
         self, kernel: Kernel, request: tuple[Any, ...], wait_list: WaitList, event: Event | None

@@ -5,14 +5,13 @@ The host array is used in place. After a non-blocking call, leave it alone until
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from threading import get_ident
 from typing import Any, NamedTuple
 
 from numpy import ndarray, uint8
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import background, regions, staging, values, waiting
+from webcl._core import regions, staging, values, waiting
 from webcl._core.commands import Action, Command
 from webcl._core.errors import translated
 from webcl._core.event import Event, WaitList
@@ -190,10 +189,11 @@ class Transfers(QueueBase):
         self._transfer(transfer, action, needs, event, blocking)
 
     def _move_at_once(self, move: Any, buffer: Any, offset: Any, count: Any, host: Any) -> bool:
-        """The shortest way for a small blocking transfer of a whole array with nothing ahead of it in the queue.
+        """The shortest way for a blocking transfer of a whole array with nothing ahead of it in the queue.
 
-        The wait is then brief enough to leave to the driver. It may be given unchecked arguments: for any but
+        The wait is then bounded, and is left to the driver. It may be given unchecked arguments: for any but
         a plainly valid call it does nothing and returns False, and the full checks say what is wrong.
+        Whether a callback may block is for the caller to decide.
         """
         lane = self._handle
         if (
@@ -204,12 +204,11 @@ class Transfers(QueueBase):
             and buffer._context is self._context
             and isinstance(host, ndarray)
             and offset.__class__ is count.__class__ is int
-            and 0 < count == host.nbytes < staging.THRESHOLD
+            and 0 < count == host.nbytes
             and 0 <= offset <= buffer._size - count
             and host.flags.c_contiguous
             and not host.dtype.hasobject
-            and get_ident() != background.callback_thread
-            and not waiting.guest.in_callback
+            and (count < staging.THRESHOLD or not staging.pays(self._device._facts, host))
         ):
             try:
                 move(lane.native, buffer._handle, host, offset)

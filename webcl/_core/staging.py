@@ -18,10 +18,10 @@ from webcl._core import background
 from webcl._core.host_memory import Bytes
 
 #: Smaller transfers are left to the driver.
-THRESHOLD = 7 << 20
+THRESHOLD = 6 << 20
 STATION_BYTES = 4 << 20
 #: A thread is worth waking for this much.
-SHARE_BYTES = 2 << 20
+SHARE_BYTES = 3 << 19
 #: More threads than this only contend for the host's memory, and one is slower than the driver.
 THREADS = min(8, os.cpu_count() or 1)
 
