@@ -5,6 +5,7 @@ median of its rounds. A bare transfer goes into memory that is already there, an
 
 Most of a round trip is waking the other process, which costs several times more on another core than on the
 same one. The system chooses the former when it has cores to spare, so where it can be told, both are measured.
+The bridge watches briefly for the next call before it sleeps; the bare loop simply blocks.
 """
 
 import os

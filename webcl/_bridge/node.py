@@ -3,9 +3,11 @@
 import itertools
 import json
 import os
+import select
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from io import BufferedReader, FileIO, TextIOWrapper
@@ -20,6 +22,9 @@ from webcl._bridge.session import Session
 from webcl._core import waiting
 
 _PIPE_SIZE = 1 << 20
+#: Seconds to watch for the next request before sleeping, and how many requests to go without once that has failed.
+_WATCH = 80e-6
+_REST = 64
 
 
 class Child(NamedTuple):
@@ -101,10 +106,25 @@ def greet(child: Child, *, strict: bool) -> Session:
     return session
 
 
+def _comes_soon(watcher: "select.poll") -> bool:
+    deadline = time.perf_counter() + _WATCH
+    while not (ready := watcher.poll(0)) and time.perf_counter() < deadline:
+        pass
+    return bool(ready)
+
+
 def serve(child: Child, session: Session, requests: Iterable[object]) -> None:
     """Answers a request for each of `requests`. Raises EOFError or BrokenPipeError once Node has gone."""
     _, stream, replies = child
+    watcher = select.poll()
+    watcher.register(stream, select.POLLIN)
+    rest = 0
     for _ in requests:
+        # Calls come in runs, and being woken costs more than most do. Watching is no use if Node needs this core.
+        if rest:
+            rest -= 1
+        elif not _comes_soon(watcher):
+            rest = _REST
         if len(header := stream.read(HEADER.size)) < HEADER.size:
             raise EOFError
         send(replies, session.answer(*protocol.read(stream, HEADER.unpack(header), session.memory)))
