@@ -102,7 +102,8 @@ def _wait_in_python(lane: Lane, command: Command) -> None:
 
 def raise_failure(call: str, status: int) -> NoReturn:
     """For a blocking call whose own command ended with the negative `status`."""
-    raise WebCLException(error_name(status), f"{call}: the command failed with {explain(status)}")
+    name = error_name(None if status == -1 else status)  # PoCL's -1 means any failure, not DEVICE_NOT_FOUND.
+    raise WebCLException(name, f"{call}: the command failed with {explain(status)}")
 
 
 def explain(status: int) -> str:

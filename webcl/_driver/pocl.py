@@ -4,6 +4,7 @@ import ctypes
 import glob
 import os
 import shutil
+from collections.abc import Sequence
 from functools import cache
 
 from webcl._driver.handles import Device, Platform
@@ -46,6 +47,13 @@ def name_unknown_cpu(device: Device) -> None:
     strdup = ctypes.CDLL(None).strdup
     strdup.restype = ctypes.c_void_p
     ctypes.c_void_p.from_address(device.int_ptr + _LLVM_CPU).value = strdup(known)
+
+
+def extra_build_options(device: Device, options: Sequence[str]) -> list[str]:
+    """PoCL 7 declares no image functions for OpenCL C 1.x, unless it is given a feature macro of 3.0's."""
+    newer = device.platform.name == PLATFORM_NAME and not device.driver_version.startswith(("1.", "3."))
+    affected = newer and device.image_support and any("-cl-std=CL1." in option for option in options)
+    return ["-D__opencl_c_images=1"] if affected else []
 
 
 def missing_link_tools(platform: Platform) -> list[str]:

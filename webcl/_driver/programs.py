@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from webcl import constants as cl
+from webcl._driver import pocl
 from webcl._driver.handles import Context, Device, Error, Kernel, Program, error_code, raw
 
 _KERNEL_NAMES = 0x1168
@@ -27,7 +28,7 @@ def build(context: Context, device: Device, code: str | bytes, options: Sequence
     """
     program = Program(context, code) if isinstance(code, str) else Program(context, [device], [code])
     try:
-        program._build(" ".join(options).encode(), [device])
+        program._build(" ".join([*options, *pocl.extra_build_options(device, options)]).encode(), [device])
     except Error as error:
         if error_code(error) != cl.BUILD_PROGRAM_FAILURE:
             raise
