@@ -25,7 +25,7 @@ def context_where(**facts):
 def pieces(monkeypatch):
     """The size of each piece that is staged, with the limits made small."""
     sizes, move = [], staging.Stager._move_piece
-    for name, value in (("THRESHOLD", 1000), ("STATION_BYTES", 4096), ("SHARE_BYTES", 500), ("THREADS", 4)):
+    for name, value in (("THRESHOLD", 1000), ("STATION_BYTES", 4096), ("THREADS", 4)):
         monkeypatch.setattr(staging, name, value)
     monkeypatch.setattr(staging.Stager, "_move_piece", lambda *a: sizes.append(a[1].size) or move(*a))
     return sizes

@@ -17,11 +17,9 @@ from webcl import _driver as driver
 from webcl._core import background
 from webcl._core.host_memory import Bytes
 
-#: Smaller transfers are left to the driver.
-THRESHOLD = 6 << 20
+#: Smaller transfers are left to the driver: on a busy host, waking the threads costs more than they save.
+THRESHOLD = 32 << 20
 STATION_BYTES = 4 << 20
-#: A thread is worth waking for this much.
-SHARE_BYTES = 3 << 19
 #: More threads than this only contend for the host's memory, and one is slower than the driver.
 THREADS = min(8, os.cpu_count() or 1)
 
@@ -50,8 +48,7 @@ class Stager:
 
     def transfer(self, rows: Bytes, move: Move, reads: bool) -> None:
         """Moves the host memory `rows`, whose elements are bytes or rows of them. Returns once all has arrived."""
-        threads = min(THREADS, rows.size // SHARE_BYTES)
-        step = min(STATION_BYTES // rows[:1].size, -(-len(rows) // threads))
+        step = STATION_BYTES // rows[:1].size
         starts = range(0, len(rows), step)
         pieces = iter(starts)
         results: SimpleQueue[driver.Error | None] = SimpleQueue()
@@ -60,7 +57,7 @@ class Stager:
             for first in pieces:
                 results.put(self._move_piece(rows[first : first + step], first, move, reads))
 
-        for _ in range(threads - 1):
+        for _ in range(THREADS - 1):
             background.run(work)
         work()
         failures = [failure for _ in starts if (failure := results.get()) is not None]
