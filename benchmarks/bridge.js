@@ -27,6 +27,7 @@ for (let round = 0; round < rounds; round++) {
   for (let call = 0; call < calls; call++) bare(small, small);
   for (let call = 0; call < calls; call++) buffer.getInfo(webcl.MEM_SIZE);
   for (let call = 0; call < calls; call++) kernel.setArg(1, new Float32Array([call]));
+  for (let call = 0; call < calls; call++) kernel.setArg(1, round * calls + call);
 }
 for (let round = 0; round < rounds; round++) {
   bare(written, small);

@@ -5,7 +5,8 @@ median of its rounds. A bare transfer goes into memory that is already there, an
 
 Most of a round trip is waking the other process, which costs several times more on another core than on the
 same one. The system chooses the former when it has cores to spare, so where it can be told, both are measured.
-The bridge watches briefly for the next call before it sleeps; the bare loop simply blocks.
+Both sides wait as the bridge does, in a blocking read. A request's text is parsed once, so the last small call
+has a new number in it each time.
 """
 
 import os
@@ -46,12 +47,13 @@ def measure(cores: tuple[int, int] | None) -> None:
         for process, core in zip((0, child.process.pid), cores or (), strict=False):
             os.sched_setaffinity(process, {core})
         calls, call = partial(serve, range(CALLS)), partial(serve, range(1))
-        bare, query, set_arg = medians([round_trips, calls, calls], ROUNDS)
+        bare, query, set_arg, set_number = medians([round_trips, calls, calls, calls], ROUNDS)
         bare_up, write, bare_down, read = medians([up, call, down, call], ROUNDS)
     if child.process.returncode:
         raise SystemExit("the bytes that came back are not those that were written")
     print(Row("buffer.getInfo", query / CALLS, "a bare round trip", bare / CALLS, 2))
     print(Row("kernel.setArg of a float", set_arg / CALLS, "a bare round trip", bare / CALLS, 2))
+    print(Row("kernel.setArg, never the same text", set_number / CALLS, "a bare round trip", bare / CALLS, 2))
     print(Row("enqueueWriteBuffer of 64 MiB", write, "the pipe alone", bare_up, 2))
     print(Row("enqueueReadBuffer of 64 MiB", read, "the pipe alone", bare_down, 2))
 

@@ -178,13 +178,13 @@ def test_reads_that_overflow_one_reply_follow_in_the_next():
 
     def ask(verb, target, name, *arguments):
         text = json.dumps([verb, target, name, arguments, False, []]).encode()
-        return json.loads(session.answer(text, protocol.NO_BYTES)[0][8:])
+        return json.loads(session.answer(text, b"")[0][8:])
 
     context = ask("call", 0, "createContext")[0]["id"]
     queue, gate = (ask("call", context, name)[0] for name in ("createCommandQueue", "createUserEvent"))
     buffer = ask("call", context, "createBuffer", webcl.MEM_READ_WRITE, 4)[0]
     for number in (1, 2):
-        array = {"kind": "array", "type": "Uint8Array", "size": 4, "bytes": [0, 0], "read": number}
+        array = {"array": "Uint8Array", "length": 4, "at": 0, "sent": 0, "read": number}
         ask("call", queue["id"], "enqueueReadBuffer", buffer, False, 0, 4, array, [gate])
     session._objects.find(gate["id"]).setStatus(webcl.COMPLETE)  # Unheard, so that no reply takes one early.
     first, second = ask("call", queue["id"], "finish")[1], ask("more", 0, "")[1]
@@ -205,10 +205,11 @@ def call_with(value):
         b'["call", [], {}, 1, 2, []]',
         b'["call", 0, "getPlatforms", [], false, [12345]]',
         b'["call", 0, "getPlatforms", [], false, [0]]',
-        call_with({"kind": "object", "id": -1}),
-        call_with({"kind": "array", "type": "Float32Array", "size": 3, "bytes": [0, 0]}),
-        call_with({"kind": "array", "type": "Uint8Array", "size": protocol.PAGE_LIMIT + 1, "bytes": [0, 0]}),
-        call_with({"kind": "picture", "size": [1, 1], "bytes": [0, 0]}),
+        call_with({"id": -1}),
+        call_with({"array": "object", "length": 0, "at": 0}),
+        *(call_with({"array": "Uint8Array", "length": 1, "at": at}) for at in (0, -8, 2**63 - 1, "0")),
+        call_with({"array": "Uint8Array", "length": protocol.PAGE_LIMIT + 1, "at": 0, "sent": 0}),
+        call_with({"kind": "picture", "size": [1, 1], "at": 0, "sent": 0}),
     ],
     ids=lambda text: str(text[-40:]),
 )
@@ -219,7 +220,7 @@ def test_a_malformed_message_gets_an_error(page, text):
 
 _numbers = st.sampled_from([0, 1, 4, 16, -1, 2**70, 0.5])
 _tagged = st.fixed_dictionaries(
-    {"kind": st.just("array"), "type": st.just("Uint8Array"), "size": _numbers, "bytes": st.just([0, 0])},
+    {"array": st.just("Uint8Array"), "length": _numbers, "at": _numbers, "sent": _numbers},
     optional={"read": _numbers, "view": _numbers, "within": st.lists(_numbers, min_size=2, max_size=2)},
 )
 _values = st.one_of(st.none(), _numbers, st.text(max_size=2), st.lists(_numbers, max_size=3), _tagged)

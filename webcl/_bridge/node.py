@@ -3,11 +3,9 @@
 import itertools
 import json
 import os
-import select
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from io import BufferedReader, FileIO, TextIOWrapper
@@ -15,16 +13,18 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import numpy as np
+
 from webcl import clu
 from webcl._bridge import HostError, protocol, table
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
 from webcl._core import waiting
+from webcl._core.host_memory import Bytes
 
 _PIPE_SIZE = 1 << 20
-#: Seconds to watch for the next request before sleeping, and how many requests to go without once that has failed.
-_WATCH = 80e-6
-_REST = 64
+#: Bytes to ask for first. Python allocates this many quickly, and most requests are shorter.
+_SMALL = 448
 
 
 class Child(NamedTuple):
@@ -106,28 +106,32 @@ def greet(child: Child, *, strict: bool) -> Session:
     return session
 
 
-def _comes_soon(watcher: "select.poll") -> bool:
-    deadline = time.perf_counter() + _WATCH
-    while not (ready := watcher.poll(0)) and time.perf_counter() < deadline:
-        pass
-    return bool(ready)
-
-
 def serve(child: Child, session: Session, requests: Iterable[object]) -> None:
     """Answers a request for each of `requests`. Raises EOFError or BrokenPipeError once Node has gone."""
-    _, stream, replies = child
-    watcher = select.poll()
-    watcher.register(stream, select.POLLIN)
-    rest = 0
+    source, sink = child.requests.fileno(), child.replies.fileno()
     for _ in requests:
-        # Calls come in runs, and being woken costs more than most do. Watching is no use if Node needs this core.
-        if rest:
-            rest -= 1
-        elif not _comes_soon(watcher):
-            rest = _REST
-        if len(header := stream.read(HEADER.size)) < HEADER.size:
+        # Most requests and replies take one system call and no more, which is most of what a small call costs.
+        first = os.read(source, _SMALL)
+        if len(first) < HEADER.size:  # Node writes no less at once, so it has gone.
             raise EOFError
-        send(replies, session.answer(*protocol.read(stream, HEADER.unpack(header), session.memory)))
+        length, size = HEADER.unpack_from(first)
+        end = HEADER.size + length
+        if len(first) == end + size:
+            reply = session.answer(first[HEADER.size : end], first[end:])
+        else:
+            text = _completed(child.requests, first[HEADER.size : end], np.empty(length, np.uint8)).tobytes()
+            reply = session.answer(text, _completed(child.requests, first[end:], session.memory.take(size)))
+        for piece in reply:
+            if (done := os.write(sink, piece)) < len(piece):
+                send(child.replies, [memoryview(piece)[done:]])
+
+
+def _completed(pipe: BufferedReader, start: bytes, whole: Bytes) -> Bytes:
+    """`whole`, filled with `start` and then from the pipe."""
+    whole.data[: len(start)] = start
+    if len(start) + pipe.readinto(whole.data[len(start) :]) < whole.size:
+        raise EOFError
+    return whole
 
 
 def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:

@@ -17,7 +17,6 @@ import json
 import struct
 import weakref
 from collections.abc import Callable
-from io import BufferedIOBase
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -30,13 +29,12 @@ TEXT_LIMIT = 16 << 20
 NODE_LIMIT = (4 << 30) - 1
 PAGE_LIMIT = 256 << 20
 
-NO_BYTES: Bytes = np.empty(0, np.uint8)
+#: The bytes of a request's arrays.
+Data: TypeAlias = bytes | Bytes
 #: A message, in pieces to be written one after the other.
 Message: TypeAlias = list[Any]
 
 _to_text: Callable[[object], str] = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-_BYTE = np.dtype(np.uint8)
-_SMALL = 1 << 12
 _LARGE = 1 << 20
 
 
@@ -48,7 +46,7 @@ class Memory:
     """Bytes for the arrays of messages. The last large block is reused, since fresh pages cost as much as a copy."""
 
     def __init__(self) -> None:
-        self._block = NO_BYTES
+        self._block: Bytes = np.empty(0, np.uint8)
         self._user: Callable[[], object] = lambda: None
 
     def take(self, size: int) -> Bytes:
@@ -63,28 +61,17 @@ class Memory:
         return taken
 
 
-def read(stream: BufferedIOBase, sizes: tuple[int, ...], memory: Memory) -> tuple[bytes, Bytes]:
-    """The text and bytes that follow a header. Raises EOFError if the stream ends first."""
-    length, size = sizes
-    if size >= _SMALL:
-        text, data = stream.read(length), memory.take(size)
-        if stream.readinto(data.data) < size:
-            raise EOFError
-        return text, data
-    whole = stream.read(length + size)
-    if len(whole) < length + size:
-        raise EOFError
-    return (whole[:length], np.frombuffer(whole[length:], _BYTE)) if size else (whole, NO_BYTES)
-
-
 def reply(result: object, news: dict[str, Any] | None = None, arrays: list[Bytes] | None = None) -> Message:
-    if not news and type(result) is int:  # The encoder takes longer to start than most calls take.
-        text = b"[%d]" % result
-    else:
-        text = _to_text([result, news] if news else [result]).encode()
+    text = _to_text([result, news] if news else [result]).encode()
     if not arrays:
         return [HEADER.pack(len(text), 0) + text]
     return [HEADER.pack(len(text), sum(array.size for array in arrays)) + text, *arrays]
+
+
+def integer_reply(result: int) -> Message:
+    """As `reply`, whose encoder takes longer to start than most calls take."""
+    text = b"[%d]" % result
+    return [HEADER.pack(len(text), 0) + text]
 
 
 NOTHING = reply(None)

@@ -62,13 +62,12 @@ class Reads:
         """A write from bytes that an earlier read has yet to fill takes them from that read's own array."""
         for at, value in enumerate(given[: len(arguments)]):
             match value:
-                case {"within": [int(number), int(start)], "bytes": [int(first), int(last)]} if (
-                    number in self.pending
-                ):
+                case {"within": [int(number), int(start)], "array": _} if number in self.pending:
                     data, box, _ = self.pending[number]
                     whole = box.end - box.start == math.prod(box.region)
                     end = start + arguments[at].nbytes
-                    if whole and box.start <= start and start + last - first <= box.end and end <= data.size:
+                    needed = start + value["sent"] if "sent" in value else end
+                    if whole and box.start <= start and needed <= box.end and end <= data.size:
                         arguments[at] = data[start:end].view(arguments[at].dtype)
         return method(*arguments)
 

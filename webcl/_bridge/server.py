@@ -176,12 +176,11 @@ class Handler(BaseHTTPRequestHandler):
             raise Refusal(HTTPStatus.GONE, "this page's WebCL objects are gone; reload it")
         session, turn = found
         with turn:
-            try:
-                request = protocol.read(self.rfile, sizes, session.memory)
-            except EOFError:
-                raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short") from None
+            text, data = self.rfile.read(sizes[0]), session.memory.take(sizes[1])
+            if len(text) + self.rfile.readinto(data.data) < sum(sizes):
+                raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short")
             waiting.guest.alone = True
-            return session.answer(*request)
+            return session.answer(text, data)
 
     def _send_file(self, path: str) -> None:
         folder = self.server.folder

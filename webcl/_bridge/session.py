@@ -4,6 +4,7 @@ Callbacks belong on JavaScript's event loop, so the library's callback thread on
 client asks for it between tasks. By then its object may have been released, which cancels it after all.
 """
 
+import functools
 import inspect
 import json
 import sys
@@ -19,19 +20,28 @@ from typing import Any, NamedTuple
 import webcl
 import webcl.strict
 from webcl._bridge import protocol
-from webcl._bridge.protocol import Memory, Message, ProtocolError
+from webcl._bridge.protocol import Data, Memory, Message, ProtocolError
 from webcl._bridge.reads import Reads
 from webcl._bridge.table import Table, members
-from webcl._bridge.values import Decoder, Objects
+from webcl._bridge.values import Argument, Decoder, Objects
 from webcl._core import background, callbacks, waiting
 from webcl._core.errors import WebCLException, show
-from webcl._core.host_memory import Bytes
 from webcl._dialects.root import Extension
 
 #: Plain OpenCL would let a page out of its buffers, and WebGL's objects are in another process.
 WITHHELD = frozenset({"WEBCL_native", "KHR_gl_sharing"})
 
-_parse = json.JSONDecoder().raw_decode
+_decode = json.JSONDecoder().raw_decode
+
+
+def _parse(text: bytes) -> Any:
+    return _decode(text.decode())[0]
+
+
+#: A program makes the same short requests in every frame, and parsing one takes longer than most calls do.
+#: So what has been parsed must never be changed.
+_parse_short = functools.lru_cache(maxsize=1024)(_parse)
+_SHORT = 512
 
 
 class Method(NamedTuple):
@@ -91,40 +101,41 @@ class Session:
     def close(self) -> None:
         self._root.releaseAll()
 
-    def answer(self, text: bytes, data: Bytes) -> Message:
+    def answer(self, text: bytes, data: Data) -> Message:
         """The reply to a request. Whatever goes wrong is reported in it."""
         try:
             result = self._perform(text, data)
+            if not (self._reads.pending or self._due or self._forgotten):
+                if result is None:
+                    return protocol.NOTHING
+                if type(result) is int:
+                    return protocol.integer_reply(result)
+            return self._with_news(self._objects.encode(result), {})
         except Exception as error:
             return self._with_news(None, {"error": _describe(error)})
-        if self._reads.pending or self._due or self._forgotten:
-            return self._with_news(result, {})
-        return protocol.NOTHING if result is None else protocol.reply(result)
 
-    def _perform(self, text: bytes, data: Bytes) -> Any:
+    def _perform(self, text: bytes, data: Data) -> Any:
         try:
-            verb, number, name, given, in_callback, dropped = _parse(text.decode())[0]
+            request = _parse_short(text) if len(text) < _SHORT else _parse(text)
+            verb, number, name, given, waiting.guest.in_callback, dropped = request
             for each in dropped:
                 self._objects.drop(each)
             target = self._objects.find(number)
-            method = self._methods.get((type(target), name)) if verb == "call" else None
-            if method is None and verb == "call":
-                method = self._method(target, name)
-            self._call = None
-            decode = self._decoder.decode
-            arguments = [value if type(value) is int else decode(value, data) for value in given]
-        except (ValueError, TypeError, LookupError, RecursionError) as error:
+            if verb == "call":
+                most, through = self._methods.get((type(target), name)) or self._method(target, name)
+                self._call, arguments = None, given[:most]
+                for at, value in enumerate(arguments):
+                    if type(value) is not int:
+                        arguments[at] = self._decoder.decode(value, data)
+        except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
             raise ProtocolError(f"the request is malformed: {error}") from None
+        if verb != "call":
+            return self._other(verb, target, name)
         if self._call is not None:
             self._note_arguments(self._call, arguments)
-        waiting.guest.in_callback = in_callback
-        if method is None:
-            return self._other(verb, target, name)
-        if method.through:
-            result = method.through(getattr(target, name), given, arguments[: method.most])
-        else:
-            result = getattr(target, name)(*arguments[: method.most])
-        return result if result is None or type(result) is int else self._objects.encode(result)
+        if through:
+            return through(getattr(target, name), given, arguments)
+        return getattr(target, name)(*arguments)
 
     def _method(self, target: object, name: str) -> Method:
         interface = self._objects.interface_of(target)
@@ -148,9 +159,9 @@ class Session:
             return self._settle()
         if type(name) is str:
             if verb == "get" and name in members(self._table, self._objects.interface_of(target))[1]:
-                return self._objects.encode(getattr(target, name))
+                return getattr(target, name)
             if verb == "new" and self._table["interfaces"].get(name, {}).get("constructible"):
-                return self._objects.encode(getattr(self._api, name)())
+                return getattr(self._api, name)()
         raise ProtocolError(f"cannot {show(verb)} {show(name)}")
 
     def _function(self, number: int, position: int) -> Callable[..., None]:
@@ -174,12 +185,8 @@ class Session:
         while self._due:
             call, position, arguments, wanted = self._due.popleft()
             if wanted():
-                places = {id(value): {"kind": "argument", "index": i} for i, value in call.arguments.items()}
-                return [
-                    call.number,
-                    position,
-                    [places.get(id(v)) or self._objects.encode(v) for v in arguments],
-                ]
+                places = {id(value): Argument(index) for index, value in call.arguments.items()}
+                return [call.number, position, [places.get(id(value), value) for value in arguments]]
         return None
 
     def _settle(self) -> bool:
@@ -192,6 +199,8 @@ class Session:
             self._changed.wait(0.005)
 
     def _with_news(self, result: object, news: dict[str, Any]) -> Message:
+        if not (news or self._reads.pending or self._due or self._forgotten):
+            return protocol.reply(result)
         landed, arrays, overflow = self._reads.collect(self._decoder.limit)
         forgotten = []
         with suppress(IndexError):

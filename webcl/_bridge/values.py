@@ -1,12 +1,16 @@
 """JavaScript's values as the library's arguments, and its results as JavaScript's.
 
-What JSON lacks travels as an object with a `kind`:
+What JSON lacks travels as an object. The two common ones are short:
 
-    object      id                          a WebCL object; results also name its interface
+    {id}                    a WebCL object; results also name its `interface`
+    {array, length, at}     an array of that type, whose bytes are at that place among the request's; `sent` says
+                            how many there are, if the call needs fewer than all
+
+The others have a `kind`:
+
     number      text                        NaN or an infinity
     dictionary  members
-    array       type, size, bytes           `bytes` is the range of the message that holds as many as are needed
-    picture     type, size, bytes, loaded   a video also has `video`, its number
+    picture     type, size, loaded, at, sent; a video also has `video`, its number
     function    call, index                 an argument of the call with that number
     view        read, size                  a result: a mapped range, for the client to make an array for
     argument    index                       to a callback: one of its call's own arguments, as user data
@@ -20,25 +24,28 @@ import dataclasses
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from webcl._bridge.pictures import PIXEL, Picture, Video
-from webcl._bridge.protocol import Memory, ProtocolError
+from webcl._bridge.protocol import Data, Memory, ProtocolError
 from webcl._bridge.reads import View
 from webcl._core import typed_arrays
 from webcl._core.errors import WebCLException, show
 from webcl._core.host_memory import Bytes
 
-#: How to view the bytes of each kind of array. A DataView or an ArrayBuffer stays bytes.
-_VIEWS: dict[str, tuple[Any, ...]] = {
-    **{name: (kind._element, kind) for name, kind in vars(typed_arrays).items() if hasattr(kind, "_element")},
-    "BigInt64Array": (np.int64,),
-    "BigUint64Array": (np.uint64,),
-    "Float16Array": (np.float16,),
+#: The class and element of each kind of array. A DataView or an ArrayBuffer stays bytes.
+_ARRAYS: dict[str, tuple[Any, np.dtype[Any]]] = {
+    **{name: (kind, kind._element) for name, kind in vars(typed_arrays).items() if hasattr(kind, "_element")},
+    "BigInt64Array": (np.ndarray, np.dtype(np.int64)),
+    "BigUint64Array": (np.ndarray, np.dtype(np.uint64)),
+    "Float16Array": (np.ndarray, np.dtype(np.float16)),
+    "DataView": (np.ndarray, np.dtype(np.uint8)),
+    "ArrayBuffer": (np.ndarray, np.dtype(np.uint8)),
 }
+_new_array: Callable[..., Any] = np.ndarray.__new__
 
 
 class Other:
@@ -51,6 +58,12 @@ class Other:
         return f"[object {self._name}]"
 
 
+class Argument(NamedTuple):
+    """For a callback: the argument at `position` of the call that it was given to."""
+
+    position: int
+
+
 class Objects:
     """The WebCL objects that JavaScript holds, by number."""
 
@@ -60,7 +73,7 @@ class Objects:
         self._interfaces = interfaces
         self._counter = itertools.count()
         self._numbers: dict[int, int] = {}
-        self.by_number: dict[int, Any] = {}
+        self._by_number: dict[int, Any] = {}
 
     def interface_of(self, value: object) -> str:
         for kind in type(value).__mro__:
@@ -69,14 +82,14 @@ class Objects:
         raise TypeError(f"{show(value)} has no counterpart in JavaScript")
 
     def find(self, number: Any) -> Any:
-        if number not in self.by_number:
+        if number not in self._by_number:
             raise ProtocolError(f"there is no object {show(number)}")
-        return self.by_number[number]
+        return self._by_number[number]
 
     def drop(self, number: Any) -> None:
         if number == 0:
             raise ProtocolError("the WebCL object cannot be dropped")
-        del self._numbers[id(self.find(number))], self.by_number[number]
+        del self._numbers[id(self.find(number))], self._by_number[number]
 
     def encode(self, value: Any) -> Any:
         """A result, in the form for a reply."""
@@ -87,6 +100,8 @@ class Objects:
             return value if math.isfinite(value) else {"kind": "number", "text": text}
         if isinstance(value, View):
             return {"kind": "view", "read": value.number, "size": value.size}
+        if isinstance(value, Argument):
+            return {"kind": "argument", "index": value.position}
         if isinstance(value, list | tuple):
             return [self.encode(element) for element in value]
         if dataclasses.is_dataclass(value):
@@ -97,8 +112,8 @@ class Objects:
         interface = self.interface_of(value)
         if id(value) not in self._numbers:
             self._numbers[id(value)] = number = next(self._counter)
-            self.by_number[number] = value
-        return {"kind": "object", "id": self._numbers[id(value)], "interface": interface}
+            self._by_number[number] = value
+        return {"id": self._numbers[id(value)], "interface": interface}
 
 
 @dataclasses.dataclass
@@ -112,18 +127,20 @@ class Decoder:
     function: Callable[[int, int], object]
     _videos: "WeakValueDictionary[int, Video]" = dataclasses.field(default_factory=WeakValueDictionary)
 
-    def decode(self, value: Any, data: Bytes) -> Any:
+    def decode(self, value: Any, data: Data) -> Any:
         """Raises LookupError, TypeError or ValueError for a malformed value."""
         if type(value) is not dict:
             return [self.decode(element, data) for element in value] if type(value) is list else value
-        kind = value["kind"]  # The two common kinds come first, since patterns are slow.
-        if kind == "object":
+        if "id" in value:
             return self.objects.find(value["id"])
-        if kind == "array":
-            start, end = value["bytes"]
-            sent = data[start:end]
-            whole = sent if len(sent) == value["size"] else self._padded(sent, value["size"])
-            return whole.view(*_VIEWS.get(value["type"], ()))
+        if "array" in value:
+            (kind, element), length, start = _ARRAYS[value["array"]], value["length"], value["at"]
+            size = length * element.itemsize
+            if "sent" in value:
+                return _new_array(
+                    kind, length, element, self._padded(_part(data, start, value["sent"]), size)
+                )
+            return _new_array(kind, length, element, data[start : start + size])  # NumPy trusts an offset.
         match value:
             case {"kind": "number", "text": "NaN" | "Infinity" | "-Infinity" | "-0" as text}:
                 return float(text)
@@ -131,8 +148,8 @@ class Decoder:
                 return {key: self.decode(member, data) for key, member in members.items()}
             case {"kind": "function", "call": int(call), "index": int(index)}:
                 return self.function(call, index)
-            case {"kind": "picture", "size": [int(width), int(height)], "bytes": [int(start), int(end)]}:
-                return self._picture(value, (width, height), data[start:end])
+            case {"kind": "picture", "size": [int(width), int(height)], "at": int(start), "sent": int(sent)}:
+                return self._picture(value, (width, height), _part(data, start, sent))
             case {"kind": "other", "type": "WebGLRenderingContext" | "WebGL2RenderingContext"}:
                 raise WebCLException(
                     "WEBCL_EXTENSION_NOT_ENABLED",
@@ -162,3 +179,7 @@ class Decoder:
         whole = self.memory.take(size)
         whole[: sent.size] = sent
         return whole
+
+
+def _part(data: Data, start: int, size: int) -> Bytes:
+    return np.frombuffer(data, np.uint8)[start : start + size]

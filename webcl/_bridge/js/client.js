@@ -44,13 +44,13 @@ function installWebCL(scope, host) {
   const bytesOf = (view) =>
     view.buffer ? new Uint8Array(view.buffer, view.byteOffset, view.byteLength) : new Uint8Array(view);
 
-  // Adds bytes to the request, at a multiple of 8, and returns their place.
+  // Adds bytes to the request, at a multiple of 8, and returns that place.
   function attach(request, bytes) {
     const padding = -request.size & 7;
     if (padding) request.arrays.push(new Uint8Array(padding));
     request.arrays.push(bytes);
     request.size += padding + bytes.length;
-    return [request.size - bytes.length, request.size];
+    return request.size - bytes.length;
   }
 
   // `index` is the argument's position, or the enclosing one's. WebCL nests values two deep at most.
@@ -61,14 +61,15 @@ function installWebCL(scope, host) {
     }
     if (value === null || value === undefined) return null;
     if (typeof value === "string" || typeof value === "boolean") return value;
+    if (ArrayBuffer.isView(value)) return encodeArray(value, value[Symbol.toStringTag], request, index, depth);
     const state = states.get(value);
     if (state) {
       state.source ??= request.target;
-      return { kind: "object", id: state.id };
+      return { id: state.id };
     }
     const type = typeOf(value);
     if (typeof value === "function" && depth === 0) return { kind: "function", call: request.number, index };
-    if (ArrayBuffer.isView(value) || type === "ArrayBuffer") return encodeArray(value, type, request, index, depth);
+    if (type === "ArrayBuffer") return encodeArray(value, type, request, index, depth);
     if (depth > 1) return { kind: "other", type };
     if (type === "Array") return Array.from(value, (element) => encode(element, request, index, depth + 1));
     if (type === "Object") {
@@ -84,16 +85,21 @@ function installWebCL(scope, host) {
 
   function encodeArray(array, type, request, index, depth) {
     const { method, args } = request;
-    const encoded = { kind: "array", type, size: array.byteLength, bytes: [0, 0] };
+    const bytes = array.byteLength ? bytesOf(array) : new Uint8Array(0); // It may be detached.
+    const encoded = { array: type, length: array.length ?? bytes.length, at: 0 };
     if (depth === 0 && index >= method.fills && !request.destination) {
       request.destination = destinationIn(array);
-      encoded.read = request.number;
-    } else if (array.byteLength && !request.hasCallback) { // Beside a callback it is user data, and stays here.
-      const count = depth === 0 && index > method.count ? Number(args[method.count]) : NaN;
-      encoded.bytes = attach(request, count >= 0 ? bytesOf(array).subarray(0, count) : bytesOf(array));
-      encoded.view = views.get(array);
-      for (const [number, { bytes }] of method.memory === "write" ? reads : []) {
-        if (bytes && bytes.buffer === array.buffer) encoded.within = [number, array.byteOffset - bytes.byteOffset];
+      return { ...encoded, sent: 0, read: request.number };
+    }
+    if (request.hasCallback) return { ...encoded, sent: 0 }; // It is user data, and stays here.
+    const count = depth === 0 && index > method.count ? Math.trunc(Number(args[method.count])) : NaN;
+    const part = count >= 0 && count < bytes.length;
+    encoded.at = attach(request, part ? bytes.subarray(0, count) : bytes);
+    if (part) encoded.sent = count;
+    if (method.memory === "unmap") encoded.view = views.get(array);
+    if (method.memory === "write") {
+      for (const [number, { bytes: unread }] of reads) {
+        if (unread?.buffer === bytes.buffer) encoded.within = [number, bytes.byteOffset - unread.byteOffset];
       }
     }
     return encoded;
@@ -105,14 +111,15 @@ function installWebCL(scope, host) {
   }
 
   function encodePicture({ facts, pixels, painter }, request, index) {
-    const encoded = { kind: "picture", ...facts, bytes: [0, 0] };
+    const encoded = { kind: "picture", ...facts, at: 0, sent: 0 };
     const size = facts.size[0] * facts.size[1] * 4;
     const paint = index >= request.method.fills && !request.destination && painter();
     if (paint) {
       request.destination = { update: paint };
       encoded.read = request.number;
     } else if (facts.loaded && size && size <= byteLimit) {
-      encoded.bytes = attach(request, bytesOf(pixels()));
+      const bytes = bytesOf(pixels());
+      Object.assign(encoded, { at: attach(request, bytes), sent: bytes.length });
     }
     return encoded;
   }
