@@ -171,7 +171,7 @@ def test_outside_buffer(method, scene, refused):
 def test_outside_picture(method, scene, refused):
     if method == "enqueueReadBuffer":
         fits, beyond = {"numBytes": BYTES}, [{"numBytes": BYTES + 1}]
-    elif method == "enqueueReadImage":
+    elif method.endswith("Image"):
         fits = {"region": [WIDTH, HEIGHT]}
         beyond = [{"region": [WIDTH + 1, 1]}, {"region": [1, HEIGHT + 1]}]
     else:

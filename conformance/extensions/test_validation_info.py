@@ -75,15 +75,20 @@ def test_results_of_an_invalid_program(program, fresh_device, refused):
 
 @pytest.mark.rule(f"{NAME}.validate.bad-options")
 def test_options(program, refused):
-    program.validate(None, f"{VALID} -W -cl-opt-disable")
-    assert program.getValidationWarnings() is None
+    for silence in ("-W", "-w"):
+        program.validate(None, f"{VALID} {silence} -cl-opt-disable")
+        assert program.getValidationWarnings() is None
     with refused():
         program.validate(None, f"{VALID} -cl-mad-enable")
 
 
-@pytest.mark.rule(f"{NAME}.validate.invalid-device-in-list", f"{NAME}.validate.foreign-device")
+@pytest.mark.rule(
+    *(f"{NAME}.validate.{key}" for key in ("no-devices", "invalid-device-in-list", "foreign-device"))
+)
 def test_devices(api, program, fresh_device, refused):
     program.validate([fresh_device], VALID)
+    with refused(f"{NAME}.validate.no-devices"):
+        program.validate([], VALID)
     with refused(f"{NAME}.validate.invalid-device-in-list"):
         program.validate([fresh_device, None], VALID)
     with refused(f"{NAME}.validate.foreign-device"):

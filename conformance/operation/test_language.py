@@ -32,6 +32,7 @@ FORBIDDEN = {
     "mutual-recursion": "int g(int n); int f(int n) { return g(n); } int g(int n) { return f(n); }",
     "double": BODY("double d = out[0]; out[0] = d;"),
     "half": BODY("half h = out[0]; out[0] = h;"),
+    "empty-kernel": "kernel void k() {}",
     "assembly": BODY('__asm__("nop");'),
     "pointer-from-a-number": BODY("*(global int*)(size_t)out[0] = 1;"),
 }

@@ -65,6 +65,17 @@ def test_setting_past_the_last_argument(kinds, things, refused):
                 kinds.setArg(index, value)
 
 
+@pytest.mark.rule("setArg.bad-index", "getArgInfo.bad-index")
+def test_index_as_a_string(kinds, refused):
+    kinds.setArg(str(NUMBER), np.float32([1]))
+    assert kinds.getArgInfo(str(NUMBER)).name == "number"
+    for index in (str(NUMBER + 1), "-1", "number", "", "9" * 5000):
+        with refused("setArg.bad-index"):
+            kinds.setArg(index, np.float32([1]))
+        with refused("getArgInfo.bad-index"):
+            kinds.getArgInfo(index)
+
+
 @rule("unexpected-buffer")
 def test_where_a_buffer_fits(only_fits, things):
     only_fits(things.buffer(), BUFFER, TABLE)

@@ -117,7 +117,7 @@ def test_pitch_without_contents(things, refused):
 @rule("createImage.pitch-too-small")
 def test_pitch_shorter_than_a_row(context, refused):
     floats = {"width": 4, "height": 3, "channelType": cl.FLOAT}
-    for pitch in (0, 64, 80):
+    for pitch in (0, 64, 65, 80):
         context.createImage(cl.MEM_READ_WRITE, floats | {"rowPitch": pitch}, host())
     for pitch in (1, 48, 63, -1, "64"):
         with refused():
@@ -163,11 +163,8 @@ def test_every_format_is_offered_or_refused(flags, things, refused):
 def test_addressing_modes(context, refused):
     for mode in CLAMPING + REPEATING:
         context.createSampler(True, mode, cl.FILTER_NEAREST)
-    for mode in (
-        0,
-        cl.ADDRESS_CLAMP_TO_EDGE - 1,
-        cl.ADDRESS_MIRRORED_REPEAT + 1,
-    ):  # the second is ADDRESS_NONE
+    address_none = cl.ADDRESS_CLAMP_TO_EDGE - 1
+    for mode in (0, address_none, cl.ADDRESS_MIRRORED_REPEAT + 1):
         with refused():
             context.createSampler(True, mode, cl.FILTER_NEAREST)
 
