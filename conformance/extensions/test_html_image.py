@@ -184,9 +184,15 @@ def test_core_form_still_needs_its_host_memory(method, scene):
 
 @pytest.mark.parametrize("mode", Image.MODES)
 def test_every_mode(mode, scene):
-    """A Pillow image of any mode can be a source."""
+    """A Pillow image of any mode can be a source, and its one odd pixel arrives in its place."""
     picture = Image.new(mode, (WIDTH, HEIGHT))
-    assert len(seen(scene, picture)) == WIDTH * HEIGHT
+    if mode.startswith("P"):
+        picture.putpalette(range(256))
+    odd = Image.frombytes(mode, (1, 1), b"\xff" if mode == "1" else b"\x40" * 4)
+    picture.paste(odd, (3, 1))
+    pixels = seen(scene, picture)
+    assert len(pixels) == WIDTH * HEIGHT
+    assert [index for index, pixel in enumerate(pixels) if pixel != pixels[0]] == [WIDTH + 3]
 
 
 @pytest.mark.parametrize(
