@@ -64,11 +64,19 @@ def pytest_configure(config):
         config.pluginmanager.register(Report(folder, khronos))
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart():
+    try:
+        names = device_names()
+    except webcl.WebCLException as error:  # such as a WEBCL_DEVICE that fits no device
+        pytest.exit(error.message, pytest.ExitCode.USAGE_ERROR)
+    if not names:
+        pytest.exit("There is no OpenCL device to test. `webcl info` says what to install.")
+
+
 def pytest_generate_tests(metafunc):
     if "device_index" in metafunc.fixturenames:
         indices = range(len(device_names()))
-        if not indices:
-            pytest.exit("There is no OpenCL device to test. `webcl info` says what to install.")
         metafunc.parametrize("device_index", indices, ids=[f"device{i}" for i in indices], scope="session")
     if "api" in metafunc.fixturenames and OPERATION in metafunc.definition.path.parents:
         metafunc.parametrize(

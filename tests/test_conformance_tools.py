@@ -16,7 +16,19 @@ from conformance.mutation.mutants import instrument
 SUITE = spec.FOLDER.parent / "conformance"
 
 SAMPLE = """
+import os
 import pytest
+
+@pytest.mark.rule("createSampler.bad-filter")
+def test_crashes():
+    os._exit(1)
+
+@pytest.fixture
+def fatal():
+    os._exit(1)
+
+def test_setup_crashes(fatal):
+    pass
 
 @pytest.mark.rule("createProgram.empty-source")
 def test_holds(context, refused):
@@ -54,7 +66,7 @@ def report(tmp_path_factory):
     for path in SUITE.glob("*.py"):
         shutil.copy(path, folder / "conformance")
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "conformance", "--report", "new/folder"],
+        [sys.executable, "-m", "pytest", "conformance", "--report", "new/folder", "-n", "1"],
         cwd=folder,
         env=os.environ | {"PYTHONPATH": str(SUITE.parent)},
         capture_output=True,
@@ -81,6 +93,8 @@ def test_report_matches_its_schema(summary):
         ("createProgram.empty-source", "passed", ""),
         ("createBuffer.bad-size", "failed", "asks for INVALID_BUFFER_SIZE, not INVALID_VALUE"),
         ("createBuffer.bad-flags", "failed", "never used refused()"),
+        ("createSampler.bad-filter", "failed", "crashed"),
+        ("::test_setup_crashes", "failed", "crashed"),
         ("createImage.bad-width", "skipped", "the device lacks"),
         ("createImage.bad-height", "not run", ""),
         ("WEBCL_html_video.createImage.bad-format", "unprovoked", "no parameter"),
@@ -100,6 +114,20 @@ def test_page_stands_alone_and_keeps_text_as_text(report):
     assert all(rule_id in page for rule_id in spec.rules())
     assert "the device lacks &lt;script&gt;" in page
     assert [word for word in ("<script", "<link", "src=", "url(") if word in page] == []
+
+
+def test_unknown_device_is_one_line_with_the_choices():
+    run = subprocess.run(
+        [sys.executable, "-m", "pytest", "conformance/interface"],
+        cwd=SUITE.parent,
+        env=os.environ | {"WEBCL_DEVICE": "no such device"},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert run.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "part of a name in: 0: " in run.stderr
+    assert "Traceback" not in run.stdout + run.stderr
 
 
 def test_each_mutant_can_be_switched_on(monkeypatch):

@@ -23,6 +23,11 @@ def describe(item):
     }
 
 
+def crashed_in_setup(report):
+    """Return the little that is known of a test whose process died before it could describe itself."""
+    return {"check": report.nodeid, "title": "A test's setup.", "section": None, "rules": [], "device": None}
+
+
 def note_of(report):
     """Return why a test failed or was skipped."""
     if hasattr(report, "wasxfail"):
@@ -42,10 +47,14 @@ class Report:
         self.folder = folder
         self.khronos = khronos
         self.folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost a whole run
+        self.started = {}
         self.tests = {}
 
     def pytest_runtest_logreport(self, report):
         about = dict(report.user_properties).get("conformance")
+        if report.when == "???":  # pytest-xdist's report of a worker that crashed, which has no properties
+            about = self.started.get(report.nodeid) or crashed_in_setup(report)
+        self.started[report.nodeid] = about
         if about is None or (report.passed and report.when != "call"):
             return
         if self.tests.get(report.nodeid, {}).get("outcome") != "failed":
