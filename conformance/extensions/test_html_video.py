@@ -105,6 +105,21 @@ def test_animation_as_a_picture(scene):
     assert_array_equal(scene.pixels_of(scene.context.createImage(cl.MEM_READ_WRITE, video)), FRAMES[1])
 
 
+@pytest.mark.parametrize("file_format", ["GIF", "PNG", "TIFF"])
+def test_still_file_as_a_picture(file_format, scene):
+    """With WEBCL_html_image too, a file of one frame is a picture, to which no image is bound."""
+    scene.enable(IMAGE)
+    file = saved(as_pillow(FRAMES[1]).convert("RGB"), file_format)
+    image = scene.context.createImage(cl.MEM_READ_ONLY, opened(file))
+    assert_array_equal(scene.pixels_of(image), FRAMES[1])
+    scene.queue.enqueueWriteImage(image, True, film())
+    assert_array_equal(scene.pixels_of(image), FRAMES[0])
+    closed = opened(file)
+    closed.close()
+    with pytest.raises(WebCLException, match=r"^INVALID_HOST_PTR"):
+        scene.context.createImage(cl.MEM_READ_ONLY, closed)
+
+
 def test_broken_frame(scene, monkeypatch):
     """A frame that is no picture fails its own command and is reported. The image keeps the frame before."""
     reports = SimpleQueue()

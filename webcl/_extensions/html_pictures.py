@@ -125,6 +125,12 @@ def pixels_of(call: str, picture: Picture) -> Bytes:
     return pixels
 
 
+def is_animated(call: str, image: Any) -> bool:
+    """Whether a Pillow image's file has a second frame, which Pillow may have to read it to find out."""
+    with _loading(call, image):
+        return bool(image.is_animated)
+
+
 @contextmanager
 def _loading(call: str, picture: Picture) -> Iterator[None]:
     """Pillow reads a file on first use, and has several errors for one that is broken or closed."""

@@ -60,14 +60,18 @@ class VideoContext(html_image.PictureContext):
         return image
 
     def _takes_as_video(self, flags: object, source: object) -> bool:
-        """A file of a kind that has frames is both picture and video, so what is enabled and asked for decides."""
+        """A file of a kind that has frames is both picture and video, so what is enabled and asked for decides.
+
+        With both extensions, a file of one frame is a picture: its image must not keep it, or be bound to it.
+        """
         if not pictures.is_pillow(source):
             return _is_frame_source(source)
         if not hasattr(type(source), "is_animated") and "is_animated" not in vars(source):
             return False
         if not self._has(html_image.NAME):
             return self._has(NAME)
-        return self._has(NAME) and values.as_integer(flags) == cl.MEM_READ_ONLY
+        wanted = self._has(NAME) and values.as_integer(flags) == cl.MEM_READ_ONLY
+        return wanted and pictures.is_animated("createImage", source)
 
 
 class VideoCommandQueue(html_image.PictureCommandQueue):
