@@ -1,7 +1,7 @@
 """Conditions that a machine cannot be relied on to offer: more devices, smaller limits, a failing driver.
 
-This is the only part of the suite that reaches below the public API. It changes what the driver layer
-tells the core; all work is still done by the real device.
+These reach below the public API, to change what the driver layer tells the core. All work is still done by
+the real device.
 """
 
 from contextlib import contextmanager

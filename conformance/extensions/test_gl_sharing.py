@@ -51,21 +51,28 @@ def test_create_context_needs_the_extension(fresh_root, fresh_device, gl, refuse
 
 
 @rule("getGLContext.not-enabled", "getGLObjectInfo.not-enabled")
-def test_queries_need_the_extension(context, refused):
+def test_queries_need_the_extension(fresh_device, fresh_context, refused):
+    buffer = fresh_context.createBuffer(RW, 4)
     with refused(f"{NAME}.getGLContext.not-enabled"):
-        context.getGLContext()
+        fresh_context.getGLContext()
     with refused(f"{NAME}.getGLObjectInfo.not-enabled"):
-        context.createBuffer(RW, 4).getGLObjectInfo()
+        buffer.getGLObjectInfo()
+    assert fresh_device.enableExtension(NAME)
+    assert fresh_context.getGLContext() is None
+    assert buffer.getGLObjectInfo().glObject is None
 
 
 @each("not-enabled", CREATORS)
-def test_creating_needs_the_extension(context, gl, method, refused):
+def test_creating_needs_the_extension(context, sharing, gl, method, refused):
+    source, _ = source_for(gl, method)
+    share(sharing, method, source)
     with refused():
-        share(context, method, source_for(gl, method)[0])
+        share(context, method, source)
 
 
 @each("not-enabled", TRANSFERS)
-def test_transfers_need_the_extension(queue, method, refused):
+def test_transfers_need_the_extension(queue, lane, method, refused):
+    getattr(lane, method)([])
     with refused():
         getattr(queue, method)([])
 
@@ -90,6 +97,8 @@ def test_no_context_from_a_callback(fresh_root, fresh_device, lane, gl, refused)
         except WebCLException as error:
             outcome.put(error)
 
+    attempt()
+    assert outcome.get().getGLContext() is gl
     lane.finish(attempt)
     with refused():
         raise outcome.get(timeout=30)
@@ -126,12 +135,15 @@ def test_the_device_type_must_be_present(simulate, gl, refused):
 
 @rule("createContext.type-unavailable", "createContext.device-unavailable")
 def test_the_device_must_be_available(simulate, gl, refused):
-    root = simulate({"available": False})
+    root = simulate({"type": cl.DEVICE_TYPE_GPU}, {"type": cl.DEVICE_TYPE_ACCELERATOR, "available": False})
     root.enableExtension(NAME)
+    ready, busy = devices_of(root)
+    for wanted in (cl.DEVICE_TYPE_GPU, ready):
+        root.createContext(gl, wanted)
     with refused(f"{NAME}.createContext.type-unavailable"):
-        root.createContext(gl, cl.DEVICE_TYPE_DEFAULT)
+        root.createContext(gl, cl.DEVICE_TYPE_ACCELERATOR)
     with refused(f"{NAME}.createContext.device-unavailable"):
-        root.createContext(gl, devices_of(root)[0])
+        root.createContext(gl, busy)
 
 
 @rule("createContext.mixed-platforms")
@@ -175,6 +187,8 @@ def test_the_object_must_be_live_and_of_the_right_kind(sharing, gl, method, refu
 @rule("createFromGLTexture.invalid-object")
 def test_the_texture_must_match_the_target(sharing, gl, refused):
     flat, cube = gl.texture((4, 4), 4), gl.texture_cube((4, 4), 4)
+    sharing.createFromGLTexture(RW, TEXTURE_2D, 0, flat)
+    sharing.createFromGLTexture(RW, POSITIVE_X, 0, cube)
     for target, texture in [
         (POSITIVE_X, flat),
         (TEXTURE_2D, cube),
@@ -185,10 +199,13 @@ def test_the_texture_must_match_the_target(sharing, gl, refused):
 
 
 @rule("createFromGLTexture.bad-target")
-@pytest.mark.parametrize("target", [TEXTURE_CUBE_MAP, POSITIVE_X - 1, POSITIVE_X + 6, None])
-def test_the_target_must_be_flat_or_a_face(sharing, gl, target, refused):
-    with refused():
-        sharing.createFromGLTexture(RW, target, 0, gl.texture_cube((4, 4), 4))
+def test_the_target_must_be_flat_or_a_face(sharing, gl, refused):
+    cube = gl.texture_cube((4, 4), 4)
+    for target in (POSITIVE_X, POSITIVE_X + 5):
+        sharing.createFromGLTexture(RW, target, 0, cube)
+    for target in (TEXTURE_CUBE_MAP, POSITIVE_X - 1, POSITIVE_X + 6, None):
+        with refused():
+            sharing.createFromGLTexture(RW, target, 0, cube)
 
 
 @rule("createFromGLTexture.bad-level", "createFromGLTexture.undefined-level")
@@ -205,6 +222,7 @@ def test_the_level_must_exist(sharing, gl, refused):
 
 @each("unmapped-format", CREATORS[1:])
 def test_the_format_must_have_a_counterpart(sharing, gl, method, refused):
+    share(sharing, method, source_for(gl, method)[0])
     if method == "createFromGLTexture":
         sources = [
             gl.texture((4, 4), 3),
@@ -220,6 +238,7 @@ def test_the_format_must_have_a_counterpart(sharing, gl, method, refused):
 
 @rule("createFromGLRenderbuffer.multisampled")
 def test_a_renderbuffer_must_have_one_sample(sharing, gl, refused):
+    sharing.createFromGLRenderbuffer(RW, gl.renderbuffer((4, 4)))
     with refused():
         sharing.createFromGLRenderbuffer(RW, gl.renderbuffer((4, 4), samples=4))
 
@@ -242,6 +261,9 @@ def test_transfers_take_only_shared_objects(sharing, lane, gl, method, refused):
 
 @each("invalid-wait-list", TRANSFERS)
 def test_transfers_check_their_wait_list(lane, method, refused):
+    event = WebCLEvent()
+    lane.enqueueMarker(event)
+    getattr(lane, method)([], [event])
     for wrong in (WebCLEvent(), None):
         with refused():
             getattr(lane, method)([], [wrong])

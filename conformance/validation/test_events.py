@@ -1,6 +1,9 @@
 """The rules of events and of waitForEvents."""
 
+import time
+
 import pytest
+from PIL import Image
 
 from conformance.rules import each_method
 from conformance.things import released
@@ -102,6 +105,21 @@ def test_times_of_an_unfinished_command(status, profiled, refused):
     else:
         with refused():
             event.getProfilingInfo(cl.PROFILING_COMMAND_QUEUED)
+
+
+@pytest.mark.section("3.10")
+def test_times_of_work_on_the_host(fresh_root, fresh_device):
+    """The times of a command that ends on the host, as a read into a Pillow image does, span that work."""
+    if not fresh_device.getInfo(cl.DEVICE_QUEUE_PROPERTIES) & cl.QUEUE_PROFILING_ENABLE:
+        pytest.skip("the device has no profiling")
+    fresh_device.enableExtension("WEBCL_html_image")
+    context, canvas, event = fresh_root.createContext(fresh_device), Image.new("RGBA", (1, 1)), WebCLEvent()
+    queue = context.createCommandQueue(fresh_device, cl.QUEUE_PROFILING_ENABLE)
+    canvas.paste = lambda _: time.sleep(0.05)
+    queue.enqueueReadBuffer(context.createBuffer(cl.MEM_READ_WRITE, 4), False, 0, 4, canvas, None, event)
+    queue.finish()
+    start, end = map(event.getProfilingInfo, (cl.PROFILING_COMMAND_START, cl.PROFILING_COMMAND_END))
+    assert end - start > 25_000_000
 
 
 @rule("getProfilingInfo.user-event")

@@ -9,9 +9,10 @@ import pytest
 from conformance.devices import devices_of
 from conformance.rules import each_method
 from conformance.simulation import driver_replaced
-from conformance.things import SOURCE, Things, things_on
+from conformance.things import SOURCE, Things, host, things_on
 from conformance.validation.conftest import PATIENCE
 from webcl import constants as cl
+from webcl._core import staging
 
 rule = pytest.mark.rule
 
@@ -49,6 +50,16 @@ def test_command_that_the_driver_refuses(method, function, things, inject, refus
     with inject(function, cl.OUT_OF_RESOURCES), refused():
         things.call(method)
     things.call(method)
+
+
+@rule("general.out-of-resources")
+def test_staged_transfer_that_the_driver_refuses(simulate, inject, monkeypatch, refused):
+    monkeypatch.setattr(staging, "THREADS", 3)  # a host with fewer processors would not stage
+    things, size = things_on(simulate({"discrete": True})), staging.THRESHOLD
+    large = {"buffer": things.buffer(size), "bufferOffset": 0, "numBytes": size, "hostPtr": host(size)}
+    with inject("write_buffer", cl.OUT_OF_RESOURCES), refused():
+        things.call("enqueueWriteBuffer", **large)
+    things.call("enqueueWriteBuffer", **large)
 
 
 @rule("general.out-of-resources")

@@ -27,6 +27,13 @@ def test_transfer_with_what_is_no_host_memory(method, things, refused):
             things.call(method, hostPtr=unusable)
 
 
+@each_method("unusable-host", ["enqueueReadBuffer", "enqueueWriteBuffer"])
+def test_empty_transfer_with_elements_of_no_size(method, things, refused):
+    things.call(method, numBytes=0, hostPtr=host(0))
+    with refused():
+        things.call(method, numBytes=0, hostPtr=np.zeros(1, []))
+
+
 @each_method("unusable-host", ["createBuffer", "createImage"])
 def test_contents_that_are_no_host_memory(method, context, refused):
     size = 16 if method == "createBuffer" else {"width": 2, "height": 2}
