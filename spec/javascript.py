@@ -16,11 +16,14 @@ def method(overloads: list[spec.Overload]) -> dict[str, Any]:
 
     `required` is the fewest arguments it takes. `memory` says how it uses the caller's. `fills` is the first
     position at which it takes memory to read into, and `count` that of the number of bytes it writes.
+    One that takes a `callback` has no use for an array's bytes: in the dialects that is the callback's user data.
     """
     row: dict[str, Any] = {"required": min(sum(not p.optional for p in o.parameters) for o in overloads)}
     if all(overload.returns == "void" for overload in overloads):
         row["void"] = True
     names = [(index, p.name) for overload in overloads for index, p in enumerate(overload.parameters)]
+    if any(p.type == "WebCLCallback" for overload in overloads for p in overload.parameters):
+        row["callback"] = True
     counts = [index for index, name in names if name == "numBytes"]
     if overloads[0].name.startswith("enqueueRead"):
         row["memory"] = "read"

@@ -21,13 +21,59 @@ def script(tmp_path):
     return write
 
 
+def running(file):
+    """In a session of its own, so that it behaves alike whether or not the tests have a terminal."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([*COMMAND, file], text=True, start_new_session=True, **pipes)
+
+
+def test_input_passes_through(script):
+    with running(script("console.log(require('fs').readFileSync(0, 'utf8').toUpperCase())")) as python:
+        assert python.communicate("input", processes.TIMEOUT) == ("INPUT\n", "")
+
+
+@pytest.mark.parametrize("options", [[], ["--strict"]])
+def test_every_answer_reaches_javascript(script, options):
+    file = script("""
+        const context = webcl.createContext(), queue = context.createCommandQueue(), event = new WebCLEvent();
+        const program = context.createProgram("kernel void k(global int* a) { a[0] = 1; }");
+        program.build();
+        queue.enqueueMarker(event);
+        const device = queue.getInfo(webcl.QUEUE_DEVICE), kernel = program.createKernel("k");
+        const image = context.createImage(webcl.MEM_READ_ONLY, { width: 2, height: 3 });
+        const objects = [context, queue, event, program, device, kernel, image, webcl.getPlatforms()[0],
+            context.createBuffer(webcl.MEM_READ_ONLY, 4),
+            context.createSampler(true, webcl.ADDRESS_CLAMP, webcl.FILTER_LINEAR)];
+        const queries = [(name) => program.getBuildInfo(device, name), (name) => kernel.getWorkGroupInfo(device, name),
+            ...objects.map((object) => (name) => object.getInfo(name))];
+        for (const query of queries) for (const name of new Set(Object.values(WebCL).filter(Number.isInteger))) {
+            try { query(name); } catch (error) { if (!/^INVALID_VALUE$|NOT_ENABLED/.test(error.name)) throw error; }
+        }
+        const [format] = context.getSupportedImageFormats();
+        console.log(image.getInfo().height, format.order === format.channelOrder);""")
+    result = webcl_run(*options, file)
+    assert (result.stdout, result.stderr) == ("3 false\n" if options else "3 true\n", "")
+
+
+def test_a_script_may_handle_ctrl_c(script):
+    file = script("""
+        process.on("SIGINT", () => setTimeout(() => process.exit(webcl.getPlatforms().length && 5), 500));
+        setInterval(() => webcl.getPlatforms(), 1);
+        webcl.getPlatforms();
+        console.log("ready");""")
+    with running(file) as python:
+        assert python.stdout.readline() == "ready\n"
+        python.send_signal(signal.SIGINT)
+        assert python.wait(processes.TIMEOUT) == 5
+
+
 def test_arguments_output_and_status_pass_through(script):
     file = script("""\ufeff// é\r
         console.log(JSON.stringify(process.argv.slice(2)));
         console.error("to stderr");
         require("child_process").fork("-e", ["console.log(typeof webcl)"]).on("exit", () => process.exit(7));""")
-    result = webcl_run(file, "--strict", "a b", "$HOME")
-    assert result.stdout.splitlines() == ['["--strict","a b","$HOME"]', "undefined"]
+    result = webcl_run(file, "--", "--strict", "--s", "a b", "$HOME")
+    assert result.stdout.splitlines() == ['["--","--strict","--s","a b","$HOME"]', "undefined"]
     assert (result.returncode, result.stderr) == (7, "to stderr\n")
 
 
@@ -74,7 +120,7 @@ def test_an_uncaught_error_is_shown_with_its_place(script, form):
     )
     assert result.returncode == 1
     assert "INVALID_BUFFER_SIZE" in result.stderr
-    assert "my script.js:2" in result.stderr
+    assert "my script.js:2" in result.stderr.partition("\n    at ")[2].splitlines()[0]
 
 
 def test_a_callback_that_can_never_come_does_not_keep_it_running(script):
@@ -111,15 +157,14 @@ def test_collected_objects_are_freed_and_reachable_ones_kept(script):
     [
         ("for (;;) webcl.getPlatforms()", signal.SIGKILL, "the Python side has died"),
         ("setInterval(() => {}, 1000)", signal.SIGKILL, "the Python side has died"),
+        ("for (;;);", signal.SIGKILL, "the Python side has died"),
         ("for (;;);", signal.SIGTERM, ""),
         ("for (;;);", signal.SIGINT, ""),
     ],
 )
 def test_node_does_not_outlive_python(script, loop, ending, message):
     file = script(f"console.log('ready'); {loop}")
-    with subprocess.Popen(
-        [*COMMAND, file], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as python:
+    with running(file) as python:
         assert python.stdout.readline() == "ready\n"
         assert len(mentioning(file)) >= 2
         python.send_signal(ending)

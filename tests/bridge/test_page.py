@@ -22,7 +22,9 @@ def test_the_console_is_printed_until_the_page_is_quiet(tmp_path):
         <script src="missing.js"></script><script>
         console.log("é", 1.5, null, undefined, true, [1, 2], { a: 1 }, "\\x1b[2J");
         console.warn("careful");
+        console.log("%c%s is %d%", "color: red", "half", 50, "!");
         alert("hello");
+        (window.never = webcl.createContext().createUserEvent()).setCallback(webcl.COMPLETE, () => {});
         webcl.createContext().createCommandQueue().finish(() => console.log("late"));
         webcl.createContext(12345);</script>""",
         encoding="utf-8",
@@ -33,6 +35,7 @@ def test_the_console_is_printed_until_the_page_is_quiet(tmp_path):
     assert result.stdout.splitlines() == [
         "shared object undefined",
         "é 1.5 null undefined true [1, 2] {a: 1} \ufffd[2J",
+        "half is 50% !",
         "alert: hello",
         "late",
     ]
@@ -40,6 +43,17 @@ def test_the_console_is_printed_until_the_page_is_quiet(tmp_path):
         assert expected in result.stderr
     assert result.returncode == 1
     assert Image.open(tmp_path / "shot.png").convert("RGB").getpixel((50, 50)) == (0, 255, 0)
+
+
+@needs_chromium
+@pytest.mark.parametrize("encoding", ["iso-8859-1", "utf-16"])
+def test_a_page_keeps_its_encoding_and_its_own_scripts(tmp_path, encoding):
+    (tmp_path / "a.html").write_text(
+        f"""<!doctype html><html><head><meta charset="{encoding}"><script type="text/x-opencl">é</script><script>
+        console.log(escape(document.scripts[0].text), document.compatMode, typeof webcl); close()</script>""",
+        encoding=encoding,
+    )
+    assert webcl_run("--headless", tmp_path / "a.html").stdout == "%E9 CSS1Compat object\n"
 
 
 @needs_chromium

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -134,6 +135,26 @@ def _completed(pipe: BufferedReader, start: bytes, whole: Bytes) -> Bytes:
     return whole
 
 
+def _share_interrupt(process: "subprocess.Popen[bytes]") -> None:
+    """Lets a script that handles SIGINT carry on, with WebCL. A second one ends the run in any case."""
+
+    def interrupted(number: int, frame: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if not _in_foreground():  # Otherwise the terminal has told Node too.
+            process.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            if process.wait(0.25) == -signal.SIGINT:
+                raise KeyboardInterrupt  # This side may be waiting for a long kernel.
+
+    signal.signal(signal.SIGINT, interrupted)
+
+
+def _in_foreground() -> bool:
+    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False
+
+
 def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
     """Returns the script's exit status; as a shell has it, if a signal ended it."""
     waiting.guest.alone = True
@@ -145,6 +166,7 @@ def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
         suppress(EOFError, BrokenPipeError),
         closing(greet(child, strict=strict)) as session,
     ):
+        _share_interrupt(child.process)
         serve(child, session, itertools.count())
     status = child.process.returncode
     return status if status >= 0 else 128 - status

@@ -90,9 +90,7 @@ class Visit:
         elif event == "Runtime.bindingCalled":
             self._closed = True
         elif event == "Runtime.consoleAPICalled":
-            self._print(
-                " ".join(map(text_of, about["args"])), problem=about["type"] in ("error", "warning", "assert")
-            )
+            self._print(logged(about["args"]), problem=about["type"] in ("error", "warning", "assert"))
         elif event == "Runtime.exceptionThrown":
             self.failed = True
             self._print(uncaught(about), problem=True)
@@ -111,6 +109,17 @@ class Visit:
     def _print(self, text: str, *, problem: bool) -> None:
         self._lines += 1
         print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if problem else sys.stdout, flush=True)
+
+
+def logged(arguments: list[dict[str, Any]]) -> str:
+    """The line for a call of `console.log`, whose first argument may have places for the others."""
+    first, *rest = [text_of(argument) for argument in arguments] or [""]
+
+    def fill(place: re.Match[str]) -> str:
+        text = rest.pop(0) if rest else place[0]
+        return "" if place[0] == "%c" else text
+
+    return " ".join([re.sub("%[sdifoOc]", fill, first) if rest else first, *rest])
 
 
 def uncaught(about: dict[str, Any]) -> str:

@@ -61,6 +61,11 @@ class Memory:
         return taken
 
 
+def only_waits(text: bytes) -> bool:
+    """Whether a request is the client's own, asking after callbacks, and so no sign that a program is at work."""
+    return text.startswith((b'["poll"', b'["settle"'))
+
+
 def reply(result: object, news: dict[str, Any] | None = None, arrays: list[Bytes] | None = None) -> Message:
     text = _to_text([result, news] if news else [result]).encode()
     if not arrays:

@@ -7,6 +7,7 @@
 - Each page has a session of its own, which has only the table's members.
 """
 
+import codecs
 import json
 import mimetypes
 import re
@@ -53,14 +54,13 @@ class Server(ThreadingHTTPServer):
         self.origin = f"http://{self.host}"
         self.secret = secrets.token_urlsafe(24)
         self.cookie = f"webcl-{self.server_address[1]}={self.secret}"
-        #: How many requests have been answered, from which one can tell that a page has gone quiet.
+        #: How many files and calls have been asked for, from which one can tell that a page has gone quiet.
         self.requests = 0
         self.sessions: dict[str, tuple[Session, threading.Lock]] = {}
 
     def server_bind(self) -> None:
-        TCPServer.server_bind(
-            self
-        )  # Without HTTPServer's look-up of the host's name, which can take seconds.
+        """Leaves out HTTPServer's look-up of the host's name, which can take seconds."""
+        TCPServer.server_bind(self)
 
     def address_of(self, page: Path) -> str:
         """What a browser must open first."""
@@ -112,7 +112,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         try:
-            if self._admit(query):
+            is_first = self._admit(query)
+            self.server.requests += 1
+            if is_first:
                 cookie = f"{self.server.cookie}; Path=/; HttpOnly; SameSite=Strict"
                 self._send(
                     [],
@@ -180,7 +182,9 @@ class Handler(BaseHTTPRequestHandler):
             if len(text) + self.rfile.readinto(data.data) < sum(sizes):
                 raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short")
             waiting.guest.alone = True
-            return session.answer(text, data)
+            reply = session.answer(text, data)
+        self.server.requests += not protocol.only_waits(text)
+        return reply
 
     def _send_file(self, path: str) -> None:
         folder = self.server.folder
@@ -216,7 +220,6 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(piece)
 
     def _begin(self, status: HTTPStatus, kind: str, length: int, headers: dict[str, str]) -> None:
-        self.server.requests += 1
         self.send_response_only(status)
         always = {
             "Content-Type": kind,
@@ -232,6 +235,8 @@ class Handler(BaseHTTPRequestHandler):
 
 def with_client(page: bytes) -> bytes:
     """The page, with the client as its first script."""
+    if page.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        page = page.decode("utf-16", errors="replace").encode("utf-8-sig")
     prologue = _PROLOGUE.match(page)
     at = prologue.end() if prologue else 0
     return page[:at] + _TAG + page[at:]

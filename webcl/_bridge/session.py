@@ -82,7 +82,7 @@ class Session:
             getattr(api, name): name for name, row in table["interfaces"].items() if "hidden" not in row
         }
         classes |= {type(self._root): "WebCL", Extension: "WebCLExtension", SimpleNamespace: "clu"}
-        self._objects = Objects(classes, table["dictionaries"])
+        self._objects = Objects(classes)
         self._objects.encode(self._root)
         self.memory = Memory()
         self._decoder = Decoder(self._objects, self.memory, limit, self._function)
@@ -214,7 +214,7 @@ def _describe(error: Exception) -> dict[str, Any]:
     """The exception for the client to throw."""
     if isinstance(error, MemoryError):
         error = WebCLException("OUT_OF_HOST_MEMORY", "the host is out of memory")
-    if isinstance(error, ProtocolError | TypeError):
+    if isinstance(error, ProtocolError | TypeError | BrokenPipeError):  # `printArray` writes.
         return {"type": "TypeError" if isinstance(error, TypeError) else "Error", "message": str(error)}
     if not isinstance(error, WebCLException):
         traceback.print_exception(error)

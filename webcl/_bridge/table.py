@@ -18,7 +18,7 @@ def load(*, strict: bool) -> Table:
     `groups` are the dialects' tables of constants, by their path from the global object.
     """
     tables = json.loads((SCRIPTS / "table.json").read_text(encoding="utf-8"))
-    table: Table = tables["standard"] | {"strict": strict, "groups": {}, "dictionaries": {}}
+    table: Table = tables["standard"] | {"strict": strict, "groups": {}}
     if not strict:
         _add_dialects(table, tables["dialects"])
     return table
@@ -34,8 +34,7 @@ def _add_dialects(table: Table, added: Table) -> None:
         "enqueueUnmapMemObject": {"required": 2, "memory": "unmap", "void": True},
     }
     for interface, names in added["members"].items():
-        if interface not in table["interfaces"]:
-            table["dictionaries"][interface] = names
+        if interface not in table["interfaces"]:  # A dictionary, which travels with all its members.
             continue
         row, owner = table["interfaces"][interface], getattr(webcl, interface)
         for name in names:

@@ -67,9 +67,7 @@ class Argument(NamedTuple):
 class Objects:
     """The WebCL objects that JavaScript holds, by number."""
 
-    def __init__(self, interfaces: dict[type, str], other_names: dict[str, list[str]]) -> None:
-        #: The members that a dictionary has in the dialects, beside its fields.
-        self._other_names = other_names
+    def __init__(self, interfaces: dict[type, str]) -> None:
         self._interfaces = interfaces
         self._counter = itertools.count()
         self._numbers: dict[int, int] = {}
@@ -106,7 +104,8 @@ class Objects:
             return [self.encode(element) for element in value]
         if dataclasses.is_dataclass(value):
             names = [field.name for field in dataclasses.fields(value)]
-            names += self._other_names.get(type(value).__name__, [])
+            # The older dialects' names for a field are properties.
+            names += [name for name, member in vars(type(value)).items() if isinstance(member, property)]
             members = {name: self.encode(getattr(value, name)) for name in names}
             return {"kind": "dictionary", "members": members}
         interface = self.interface_of(value)

@@ -9,9 +9,17 @@ from pathlib import Path
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "run a node-webcl script in Node, or a WebCL page in a browser"
-    parser = commands.add_parser("run", help=summary, description=f"{summary}.")
-    parser.add_argument("file", type=Path, metavar="FILE", help="a script, or a page (.html or .htm)")
-    parser.add_argument("rest", nargs=argparse.REMAINDER, metavar="ARGUMENTS", help="passed on to a script")
+    usage = "%(prog)s [OPTIONS] FILE [ARGUMENTS]"
+    parser = commands.add_parser(
+        "run", help=summary, description=f"{summary}.", usage=usage, allow_abbrev=False
+    )
+    # One list, since argparse would take a `--` that follows a positional of its own.
+    parser.add_argument(
+        "words",
+        nargs=argparse.PARSER,
+        metavar="FILE",
+        help="a script and its arguments, or a page (.html, .htm)",
+    )
     _add_options(parser)
     parser.set_defaults(run=lambda arguments: run(parser, arguments))
 
@@ -38,6 +46,7 @@ def _add_options(parser: argparse.ArgumentParser) -> None:
 def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     from webcl._bridge import HostError
 
+    arguments.file, arguments.rest = Path(arguments.words[0]), arguments.words[1:]
     if not arguments.file.is_file():
         parser.error(f"there is no file {arguments.file}")
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # So that children are ended.
@@ -68,9 +77,8 @@ def _run_script(parser: argparse.ArgumentParser, arguments: argparse.Namespace) 
 def _run_page(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     from webcl._bridge import page
 
-    trailing = argparse.ArgumentParser(
-        prog=parser.prog
-    )  # A page takes no arguments, so options may follow it.
+    # A page takes no arguments, so options may follow it.
+    trailing = argparse.ArgumentParser(prog=parser.prog, allow_abbrev=False)
     _add_options(trailing)
     trailing.parse_args(arguments.rest, arguments)
     file = arguments.file.resolve()

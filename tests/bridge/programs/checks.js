@@ -99,6 +99,10 @@ check("subarrays are read and written in place", (context, queue) => {
   equal(array, [9, 9, 4, 10, 11, 9, 9, 9]);
 });
 
+check("a spare argument costs an array nothing", (context, queue) => {
+  equal(contents(queue, context.createBuffer(webcl.MEM_READ_ONLY, 2, counting(2), () => {})), [1, 2]);
+});
+
 check("a rectangle leaves the rest of the array alone", (context, queue) => {
   const buffer = bufferOf(context, counting(8));
   const array = new Uint8Array(12);

@@ -79,7 +79,7 @@ function installWebCL(scope, host) {
       }
       return { kind: "dictionary", members };
     }
-    const picture = depth === 0 && !request.hasCallback && host.picture?.(value, type);
+    const picture = depth === 0 && !request.method.callback && host.picture?.(value, type);
     return picture ? encodePicture(picture, request, index) : { kind: "other", type };
   }
 
@@ -88,10 +88,10 @@ function installWebCL(scope, host) {
     const bytes = array.byteLength ? bytesOf(array) : new Uint8Array(0); // It may be detached.
     const encoded = { array: type, length: array.length ?? bytes.length, at: 0 };
     if (depth === 0 && index >= method.fills && !request.destination) {
-      request.destination = destinationIn(array);
+      request.destination = destinationIn(bytes);
       return { ...encoded, sent: 0, read: request.number };
     }
-    if (request.hasCallback) return { ...encoded, sent: 0 }; // It is user data, and stays here.
+    if (method.callback) return { ...encoded, sent: 0 }; // It is user data, and stays here.
     const count = depth === 0 && index > method.count ? Math.trunc(Number(args[method.count])) : NaN;
     const part = count >= 0 && count < bytes.length;
     encoded.at = attach(request, part ? bytes.subarray(0, count) : bytes);
@@ -105,8 +105,7 @@ function installWebCL(scope, host) {
     return encoded;
   }
 
-  function destinationIn(array) {
-    const bytes = bytesOf(array);
+  function destinationIn(bytes) {
     return { bytes, update: (change) => change(bytes) };
   }
 
@@ -197,7 +196,7 @@ function installWebCL(scope, host) {
     while (args.length > method.required && args[args.length - 1] === undefined) args.pop();
     const number = ++serial;
     const hasCallback = args.some((value) => typeof value === "function");
-    const request = { target, method, args, number, hasCallback, arrays: [], size: 0, destination: null };
+    const request = { target, method, args, number, arrays: [], size: 0, destination: null };
     const encoded = args.map((value, index) => encode(value, request, index, 0));
     if (hasCallback) calls.set(number, { target, args });
     if (request.destination) reads.set(number, request.destination);
@@ -207,6 +206,7 @@ function installWebCL(scope, host) {
     } catch (error) {
       calls.delete(number);
       reads.delete(number);
+      Error.captureStackTrace?.(Object(error), target?.[name]); // It then starts at the program's own line.
       throw error;
     } finally {
       if (calls.size || reads.size) watch(0);
@@ -271,9 +271,7 @@ function installWebCL(scope, host) {
     if (inherits) Object.setPrototypeOf(Class.prototype, classes[inherits].prototype);
     define(Class.prototype, Symbol.toStringTag, name);
     for (const [member, method] of Object.entries(methods)) {
-      Class.prototype[member] = function (...args) {
-        return call(this, member, method, args);
-      };
+      Object.assign(Class.prototype, { [member](...args) { return call(this, member, method, args); } });
     }
     for (const member of attributes) {
       Object.defineProperty(Class.prototype, member, {

@@ -6,7 +6,7 @@ const fs = require("fs");
 const path = require("path");
 
 function start() {
-  const { exchange, receive, die } = require("./pipes.js");
+  const { exchange, receive, dieWithParent } = require("./pipes.js");
   delete process.env.WEBCL_PIPES; // Workers and child processes inherit `--require`, but must leave the pipes alone.
   const [greeting] = JSON.parse(receive().text);
   const later = (task, pause) => setTimeout(task, pause).unref();
@@ -17,8 +17,7 @@ function start() {
   process.on("beforeExit", () => {
     if (settle()) setImmediate(() => {});
   });
-  const parent = process.ppid;
-  setInterval(() => process.ppid === parent || die(), 500).unref();
+  dieWithParent();
 }
 
 // node-webcl's clUtils, whose functions need no `this`.

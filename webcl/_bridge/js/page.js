@@ -6,6 +6,7 @@ function startPage(settings) {
   const videos = new WeakMap();
   let videoCount = 0;
   let session;
+  document.currentScript.remove(); // Pages find their kernels by counting scripts.
 
   function post(path, body) {
     const request = new XMLHttpRequest();

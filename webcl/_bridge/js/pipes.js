@@ -2,7 +2,10 @@
 "use strict";
 
 const fs = require("fs");
+const { Worker } = require("worker_threads");
 
+const DIED = "webcl: the Python side has died, so the script cannot go on\n";
+const parent = process.ppid;
 const [requests, replies] = JSON.parse(process.env.WEBCL_PIPES);
 const outgoing = Buffer.allocUnsafeSlow(1 << 16);
 const incoming = Buffer.allocUnsafeSlow(1 << 16);
@@ -10,9 +13,22 @@ let start = 0;
 let end = 0;
 
 function die() {
-  fs.writeSync(2, "webcl: the Python side has died, so the script cannot go on\n");
+  fs.writeSync(2, DIED);
   process.removeAllListeners("exit"); // They may well call WebCL.
   process.exit(1);
+}
+
+// On a thread of its own, since the script may be busy, or blocked on its input, and never make another call.
+function dieWithParent() {
+  const watch = (parent, message) => setInterval(() => {
+    if (process.ppid === parent) return;
+    try {
+      require("fs").writeSync(2, message);
+    } finally {
+      process.kill(process.pid, "SIGKILL");
+    }
+  }, 500);
+  new Worker(`(${watch})(${parent}, ${JSON.stringify(DIED)})`, { eval: true, execArgv: [] }).unref();
 }
 
 // Reads or writes some of a range, and returns how many bytes that was.
@@ -66,4 +82,4 @@ function exchange(text, arrays, size) {
   return receive();
 }
 
-module.exports = { exchange, receive, die };
+module.exports = { exchange, receive, dieWithParent };
