@@ -23,6 +23,10 @@ kernel void values(global float* out, global int* maybe, Pair p, real r, uint n,
 }
 typedef image2d_t Picture;
 kernel void width(Picture image, global int* out) { out[0] = get_image_width(image); }
+typedef sampler_t Filter;
+kernel void pixel(image2d_t image, Filter filter, global uint4* out) {
+    out[0] = read_imageui(image, filter, (int2)(1, 0));
+}
 kernel void wide(global float16* a) { a[0] += 1; }
 kernel void voxel(read_only image3d_t image, global uint4* out) {
     const sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
@@ -151,10 +155,19 @@ def test_arguments(native, lane, program):
         assert read(lane, out, np.float32) == [sign, 3.5, 1.5, 7]
 
 
-def test_an_image_behind_a_typedef(native, lane, program):
-    """A parameter whose image type has another name takes an image."""
-    launch(lane, program, "width", 1, native.createImage(0, BYTES), out := native.createBuffer(0, 4))
-    assert read(lane, out) == [4]
+@pytest.mark.parametrize("name", ["width", "pixel"], ids=["image", "sampler"])
+def test_a_type_behind_a_typedef(native, lane, program, name):
+    """An image or sampler type may have another name, except where the driver would then misread the value."""
+    arguments = [native.createImage(cl.MEM_READ_ONLY, BYTES, np.arange(32, dtype=np.uint8))]
+    if name == "pixel":
+        arguments.append(native.createSampler(False, cl.ADDRESS_CLAMP, cl.FILTER_NEAREST))
+    out = native.createBuffer(0, 16)
+    if driver.is_pocl7(native.getInfo(cl.CONTEXT_DEVICES)[0]._facts.handle):
+        with pytest.raises(cl.WebCLException, match="PoCL 7 misreads a typedef"):
+            launch(lane, program, name, 1, *arguments, out)
+    else:
+        launch(lane, program, name, 1, *arguments, out)
+        assert read(lane, out)[0] == 4
 
 
 def test_wrong_arguments_are_still_refused(native, program):

@@ -20,7 +20,9 @@ MODES = [
 each_mode = pytest.mark.parametrize("mode", MODES, ids=lambda mode: "-".join(map(str, mode)))
 
 SOURCE = """
-kernel void given(read_only image2d_t image, global const float2* at, global float4* out, sampler_t sampler) {
+typedef image2d_t Picture;
+typedef sampler_t Filter;
+kernel void given(Picture image, global const float2* at, global float4* out, Filter sampler) {
     out[get_global_id(0)] = read_imagef(image, sampler, at[get_global_id(0)]);
 }
 """

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pyopencl as cl
 
+from webcl import _driver as driver
 from webcl._language import REPORT_BYTES, Target, translate
 
 FENCE_BYTE = 0x5A
@@ -22,6 +23,7 @@ class Local:
 @cache
 def context():
     """A context on the device whose name has WEBCL_DEVICE in it, or else on the best one."""
+    driver.discover()  # Prepares the drivers that need it.
     wanted = os.environ.get("WEBCL_DEVICE", "").lower()
     devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
     named = [device for device in devices if wanted in f"{device.platform.name} {device.name}".lower()]
@@ -37,14 +39,13 @@ def queue():
 def device_target(**changes):
     device = queue().device
     gpu = bool(device.type & cl.device_type.GPU)
-    return Target(**{"address_bits": device.address_bits, "gpu": gpu, **changes})
+    facts = {"address_bits": device.address_bits, "gpu": gpu, "pocl7": driver.is_pocl7(device)}
+    return Target(**facts | changes)
 
 
 def build(text):
     """The driver's program for some OpenCL C, past pyopencl's cache and its warning about logs."""
-    program = cl._cl._Program(context(), text)
-    program._build(options=b"-cl-std=CL1.2 -w", devices=[queue().device])
-    return program
+    return driver.build(context(), queue().device, text, ["-cl-std=CL1.2", "-w"])[0]
 
 
 class Fenced:

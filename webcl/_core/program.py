@@ -163,6 +163,7 @@ class Program(Resource[driver.Context]):
             little_endian=bool(device._ask(cl.DEVICE_ENDIAN_LITTLE)),
             extensions=frozenset(LANGUAGE_EXTENSIONS[name] for name in self._language_extensions(device)),
             gpu=device._facts.stack is None,
+            pocl7=driver.is_pocl7(device._facts.handle),
         )
         return translation_cache.translate(self._source, target, options)
 

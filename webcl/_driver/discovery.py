@@ -81,6 +81,8 @@ def _devices_of(platform: Platform) -> list[DeviceFacts]:
     for device in devices:
         if pocl.is_wheel(platform):
             pocl.name_unknown_cpu(device)
+        if pocl.is_pocl7(device):
+            pocl.keep_barriers_out_of_loops()
     return sorted((_facts(platform, device) for device in devices), key=_rank)
 
 

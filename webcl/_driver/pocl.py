@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Sequence
 from functools import cache
 
+from webcl import constants as cl
 from webcl._driver.handles import Device, Platform
 
 PLATFORM_NAME = "Portable Computing Language"
@@ -29,6 +30,20 @@ _LINK_INPUTS = {
 def is_wheel(platform: Platform) -> bool:
     """Whether this is the build in pocl-binary-distribution 3.0."""
     return "PoCL 3.0-rc2  Linux, Release, RELOC, LLVM 14.0.6, SLEEF, DISTRO" in platform.version
+
+
+def is_pocl7(device: Device) -> bool:
+    """Whether this is a processor under PoCL 7, whose kernel compiler has faults of its own."""
+    is_cpu = bool(device.type & cl.DEVICE_TYPE_CPU)
+    return is_cpu and device.platform.name == PLATFORM_NAME and device.driver_version.startswith("7.")
+
+
+def keep_barriers_out_of_loops() -> None:
+    """PoCL 7 adds barriers to the loops of a kernel that has none, and aborts on many that are in a branch.
+
+    It reads this setting at each kernel's first launch. Earlier versions have the same value by default.
+    """
+    os.environ.setdefault("POCL_FORCE_PARALLEL_OUTER_LOOP", "0")
 
 
 def name_unknown_cpu(device: Device) -> None:

@@ -112,6 +112,12 @@ class _PointerSlot(ObjectSlot):
         return packed
 
 
+def _refuse_typedef_on_pocl7(slot: Slot, value: Argument[Any], type_name: str) -> None:
+    """PoCL 7 knows an image or a sampler by the name of its type, and would take this one for a buffer."""
+    if any(driver.is_pocl7(device._facts.handle) for device in value._context._devices):
+        slot.refuse(value, f"it to a parameter declared as {type_name}, since PoCL 7 misreads a typedef")
+
+
 class _ImageSlot(ObjectSlot):
     """An image with the parameter's number of dimensions, unless a typedef hides that."""
 
@@ -119,6 +125,8 @@ class _ImageSlot(ObjectSlot):
         packed = super().pack(value)
         if self.parameter.type_name not in ("image", f"image{len(value._shape)}d_t"):
             self.refuse(value, f"an image of that kind, not one of size {value._shape}")
+        if self.parameter.type_name == "image":
+            _refuse_typedef_on_pocl7(self, value, f"image{len(value._shape)}d_t")
         return packed
 
 
@@ -150,6 +158,8 @@ class _OpenSlot(Slot):
     def pack(self, value: Any) -> Packed:
         unknown = self.parameter.type_name == UNKNOWN
         if isinstance(value, Argument if unknown else Sampler):
+            if not unknown:
+                _refuse_typedef_on_pocl7(self, value, "sampler_t")
             return value._use("setArg"), None, value
         if value is None and unknown:
             return _NULL, None, None

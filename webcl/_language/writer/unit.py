@@ -13,6 +13,7 @@ from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64
 from webcl._language.reader.scope import Violation
 from webcl._language.target import Target
 from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Unit, Variable, walk
+from webcl._language.writer import pocl7
 from webcl._language.writer.frame import Frame, Setting, stored_size
 from webcl._language.writer.functions import FunctionWriter
 from webcl._language.writer.support import FAULT, LIKELY, Support
@@ -35,13 +36,17 @@ class _Footprint:
 def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     """The program for a unit that has passed the rules, in which callees come before their callers."""
     support = Support()
-    setting = Setting(support, unit.alignment, target.gpu, set() if target.gpu else _splitting(unit))
+    waiting = _with_barriers(unit)
+    opaque = _splitting(unit) if waiting and not target.gpu else set()
+    setting = Setting(support, unit.alignment, target.gpu, opaque)
     file_scope = FunctionWriter(setting, Function("", VOID, [], 1, 1))
     constants = [file_scope.definition(constant) for constant in unit.constants]
     texts, kernels = [], {}
     footprints: dict[str, _Footprint] = {}
     for name, function in unit.functions.items():
         writer = FunctionWriter(setting, function)
+        if target.pocl7 and function.kernel and (name in waiting or _has_local_memory(function)):
+            writer.frame.entry += pocl7.OTHER_BARRIER_METHOD
         texts.append(writer.write())
         _check_brackets(function, fill(texts[-1], frozenset(), report=True))
         footprints[name] = _footprint(writer.frame, footprints)
@@ -51,8 +56,28 @@ def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     lines = [f"#pragma OPENCL EXTENSION {name} : enable" for name in extensions]
     lines += ["#pragma OPENCL FP_CONTRACT OFF"] * strict_rounding
     lines.append("#define wcl_likely(condition) (condition)" if target.gpu else LIKELY)
+    lines += [pocl7.WORK_ITEM_FUNCTIONS] * target.pocl7
     lines += [*support.declarations.values(), *constants, choice(None, "", "", FAULT), *texts]
     return Program(kernels, "", unit, "\n".join(lines), target.little_endian)
+
+
+def _with_barriers(unit: Unit) -> set[str]:
+    """The functions that call `barrier`, directly or not."""
+    found: set[str] = set()
+    for name, function in unit.functions.items():
+        if any(
+            (isinstance(node, Builtin) and node.name == "barrier")
+            or (isinstance(node, Call) and node.name in found)
+            for node in walk(function.body)
+        ):
+            found.add(name)
+    return found
+
+
+def _has_local_memory(kernel: Function) -> bool:
+    """Whether the written kernel starts by zeroing some, and so with a barrier."""
+    pointers = [parameter.type for parameter in kernel.parameters if isinstance(parameter.type, Pointer)]
+    return "local" in [pointer.space for pointer in pointers] + [each.space for each in kernel.variables]
 
 
 def _splitting(unit: Unit) -> set[Expression]:
@@ -61,9 +86,6 @@ def _splitting(unit: Unit) -> set[Expression]:
     A CPU's driver then takes the other items along, after its optimiser has dropped the checks that the
     condition seemed to imply.
     """
-    nodes = (node for function in unit.functions.values() for node in walk(function.body))
-    if not any(isinstance(node, Builtin) and node.name == "barrier" for node in nodes):
-        return set()
     # One caller of every kernel, so that a function that many of them share is looked at once.
     everything = Function("", VOID, [], 1, 1)
     for name, function in unit.functions.items():

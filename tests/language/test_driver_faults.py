@@ -1,0 +1,67 @@
+"""Ordinary kernels on which some driver's compiler aborts, or fails, unless it is steered."""
+
+import numpy as np
+import pytest
+
+from tests.language import harness
+
+# What each function gives the last of 8 items in groups of 4: in dimension 0, and in any other.
+WORK_ITEM_FUNCTIONS = {
+    "get_global_id": (7, 0),
+    "get_local_id": (3, 0),
+    "get_group_id": (1, 0),
+    "get_global_offset": (0, 0),
+    "get_global_size": (8, 1),
+    "get_local_size": (4, 1),
+    "get_num_groups": (2, 1),
+}
+DIMENSIONS = {
+    "variable": "seen = F(d);",
+    "counter": "for (uint i = 0; i <= d; i++) seen = F(i);",
+    "choice": "seen = d == 0 ? F(0) : d == 1 ? F(1) : d == 2 ? F(2) : F(3);",
+    "cases": """switch (d) {
+        case 0: seen = F(0); break; case 1: seen = F(1); break; case 2: seen = F(2); break; default: seen = F(3);
+    }""",
+}
+
+# A barrier can come from the kernel, from a function, or from the zeroing of local memory.
+BARRIERS = {
+    "none": "",
+    "own": "barrier(CLK_GLOBAL_MEM_FENCE);",
+    "called": "meet();",
+    "zeroing": "local int shared[4]; seen += shared[route];",
+    "branch": "if (route != 1) meet();",
+}
+LOOP_IN_A_BRANCH = """
+void meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }
+kernel void k(global int* out, global int* data, int route, int i) {
+    int seen = 0, own[4];
+    BARRIER
+    if (route == 0) seen += data[i];
+    if (route == 1) seen -= data[i + 1];
+    if (route == 2) { for (int n = 0; n < 4; n++) own[n] = data[n]; seen += own[i]; }
+    if (route == 3) for (int n = 0; n < i; n++) seen += data[n];
+    out[get_global_id(0)] = seen + get_global_id(0);
+}"""
+
+
+@pytest.mark.parametrize("form", DIMENSIONS)
+def test_a_dimension_chosen_at_run_time(form):
+    steps = (
+        f"{DIMENSIONS[form].replace('F', name)} out[get_global_id(0) * 7 + {place}] = seen;"
+        for place, name in enumerate(WORK_ITEM_FUNCTIONS)
+    )
+    program = harness.Guarded(f"kernel void k(global int* out, int d) {{ int seen; {' '.join(steps)} }}")
+    for dimension in range(4):
+        out = np.full((8, 7), -1, np.int32)
+        program.run("k", out, dimension, items=8, group=4)
+        assert out[-1].tolist() == [values[dimension > 0] for values in WORK_ITEM_FUNCTIONS.values()]
+
+
+@pytest.mark.parametrize("barrier", BARRIERS)
+def test_a_loop_in_a_branch(barrier):
+    program = harness.Guarded(LOOP_IN_A_BRANCH.replace("BARRIER", BARRIERS[barrier]))
+    for route, seen in enumerate([30, -40, 30, 30]):
+        out = np.zeros(8, np.int32)
+        program.run("k", out, np.int32([10, 20, 30, 40]), route, 2, items=8, group=4)
+        assert out.tolist() == list(range(seen, seen + 8))
