@@ -23,7 +23,7 @@ or `OUT_OF_HOST_MEMORY`, and a released object raises its own error, such as `IN
 DEPARTURES = {
     "suite": "Where the Khronos suite wins over the text",
     "binding": "Where Python differs from JavaScript",
-    "addition": "Where the text is silent",
+    "addition": "Where the text is silent, or safety asks for more",
     "name": "Names beyond the specification",
 }
 
