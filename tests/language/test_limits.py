@@ -30,6 +30,7 @@ SHAPES = {
     "ifs": (lambda n: kernel(f"{'if (n) ' * n};"), 100, 10_000),
     "loops": (lambda n: kernel(f"{'for (;n;) ' * n}n--;"), 30, 10_000),
     "else-ifs": (lambda n: kernel(f"{'if (n) {n++;} else ' * n};"), 400, 5000),
+    "else-ifs round do": (lambda n: kernel(f"{'if (n) do n++; while (0); else ' * n};"), 400, 9000),
     "labels": (lambda n: kernel(chain("switch (n) {", "case {this}:", n) + ";}"), 1000, 20_000),
     "stars": (lambda n: kernel(f"int {'*' * n}p;"), 20, 20_000),
     "dimensions": (lambda n: kernel(f"int t{'[1]' * n};"), 20, 10_000),
@@ -53,6 +54,13 @@ SHAPES = {
         ),
         10,
         40,
+    ),
+    "const variables": (
+        lambda n: kernel(
+            chain("const int c0 = n;", "const int c{this} = c{last};", n) + f"if (c{n}) *a = 1;"
+        ),
+        4000,
+        100_000,
     ),
     "constants": (
         lambda n: chain("constant int c0 = 1;", "constant int c{this} = c{last} ^ c{last};", n),

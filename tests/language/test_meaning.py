@@ -45,6 +45,12 @@ CASES = {
         OUT4(w.sAb3f); OUT4(w.odd.lo); int3 t = (int3)(1, 2, 3); t.hi = (int2)(8, 9); OUT(t.z + t.even.y);
         int4 braces = {1, 2, n, 4}; OUT4(braces); int4 *p = &v; p->y = 3; OUT(p->y + (*p).z + v[2]);
         OUT4(convert_int4(as_uchar4(n * 1000))); OUT(vec_step(int3)); OUT4(shuffle(v, (uint4)(3, 1, 0, 2)));""",
+    "splats": """typedef float real; typedef float4 vec; bool b = n; float4 v = (vec)(n) + (float4)(b);
+        v += (float4)(real)n + (vec)(float)(n) + (float4)(vec)(1, 2, 3, 4) + (float4)(n ? a[1] : 0) + (vec)(v);
+        OUT4(convert_int4(v + (float4)((float2)(-n).x) + (float4)((n, 2)) + (float4)(n++))); OUT(n);""",
+    "distances": """int4 v = (int4)(-n, n, 0, INT_MAX); OUT4(as_int4(abs(v))); OUT4(as_int4(abs_diff(v, v.yxyz)));
+        OUT(abs(a[0])); OUT(abs_diff((long)n, 10L)); OUT(abs(v.xyz).x); OUT4(mad24(v.xyzx, v.yyyy, v.xxxx));
+        OUT4(mad_hi(v, v, v.yyyy));""",
     "initialisers": """int m[2][2] = {1, 2, 3, n}; OUT(corner(m)); int d[6] = {[3] = n, 4, [0] = 1}; OUT(sum(d, 6));
         Nested x = {1, 2, 3, 4, 5, 6}, y = {.y = 7, .b[1] = 2, 3}, both[2] = {x, 9}; OUT(x.y); OUT(y.y + y.b[2]);
         OUT(both[0].x + both[1].a); char s[8] = "hi"; OUT(s[1] + s[n]); int one = {n}; OUT(one);
@@ -105,3 +111,44 @@ def test_true_cast_to_a_vector_has_every_bit_set():
     found = np.zeros(4, np.int32)
     Guarded("kernel void k(global int4 *o, int n) { bool b = n; *o = (int4)b; }").run("k", found, 3)
     assert found.tolist() == [-1] * 4
+
+
+def test_the_least_integer_has_a_negative_abs_as_an_int():
+    source = """kernel void k(global int *o, global int *x) {
+        local int t[4];
+        int i = (int)abs(x[0]) % 3;
+        t[i] = 9;
+        o[0] = t[i]; o[1] = (int)abs(x[0]) < 0;
+        o[2] = (int)abs_diff(x[0], 0) < 0; o[3] = (long)abs((long)x[0] << 32) < 0;
+    }"""
+    found = np.full(4, 99, np.int32)
+    Guarded(source).run("k", found, np.array([-(2**31)], np.int32))
+    assert found.tolist() == [0, 1, 1, 1]
+
+
+def test_a_table_can_hold_values_that_are_not_finite():
+    source = """constant float t[] = {NAN, INFINITY, -INFINITY};
+    kernel void k(global float *o) { o[get_global_id(0)] = t[get_global_id(0)]; }"""
+    found = np.zeros(3, np.float32)
+    Guarded(source).run("k", found, items=3)
+    np.testing.assert_array_equal(found, [np.nan, np.inf, -np.inf])
+
+
+def test_a_long_initialiser_does_not_overflow_the_drivers_stack():
+    numbers = ", ".join(str(i % 1001) for i in range(30_000))
+    # The last function is only compiled: its array is filled by an assignment for each value.
+    source = f"""int take(int *p, int i) {{ return p[i]++; }}
+    kernel void k(global int *o) {{ int t[] = {{{numbers}}}; o[0] = take(t, o[0]); o[1] = take(t, o[1]); }}
+    int unused(int n) {{ int t[] = {{n, {numbers}}}; return t[n]; }}"""
+    found = np.array([29_999, 29_999], np.int32)
+    Guarded(source).run("k", found)
+    assert found.tolist() == [29_999 % 1001, 29_999 % 1001 + 1]
+
+
+def test_an_array_declared_in_a_loop_is_filled_each_time():
+    source = f"""kernel void k(global int *o) {{
+        for (int i = 0; i < 2; i++) {{ int t[] = {{{", ".join(map(str, range(300)))}}}; o[i] = t[o[i]]++; }}
+    }}"""
+    found = np.array([299, 299], np.int32)
+    Guarded(source).run("k", found)
+    assert found.tolist() == [299, 299]

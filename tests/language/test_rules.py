@@ -78,6 +78,26 @@ REFUSED = {
         "int *same(int *p) { return p; }\nint *§f(void) { int t[2]; return same(t + 1); }",
         "'t' could outlive",
     ),
+    "address stored by a callee": (
+        "void keep(int **out, int *p) { *out = p; }\nvoid §f(int **out) { int x; keep(out, &x); }",
+        "'x' could outlive",
+    ),
+    "address stored in a structure": (
+        "typedef struct { int *p; } S;\nvoid §f(S *out) { int x; S s = {&x}; *out = s; }",
+        "'x' could outlive",
+    ),
+    "pointer as a vector": (in_kernel("float2 v = (float2)(§a);"), "cannot fill a vector"),
+    "pointer as a vector with another name": (
+        in_kernel("*a = (const vec)(§n ? a : a + 1).x;", "typedef float4 real4; typedef real4 vec;"),
+        "cannot fill a vector",
+    ),
+    "array as a vector": (in_kernel("float t[4]; (float4)((float4)(§(t)));"), "cannot fill"),
+    "fourth of three components": (in_kernel("int3 v = 0; §v.hi.y = 1000; a[v.y] = 1;"), "fourth"),
+    "fourth of three chosen components": (in_kernel("int4 v; §v.xyz.hi = 1;"), "fourth"),
+    "pointer with a lowered alignment": (
+        in_kernel("*a = (*§(global loose *)(a + 1)).x;", "typedef int4 __attribute__((aligned(4))) loose;"),
+        "alignment",
+    ),
     "statement expression": (in_kernel("*a = §({ 1; });"), "expression"),
     "label inside a loop": (in_kernel("switch (n) { while (n) { §case 1: n--; } }"), "label"),
     "attribute": (in_kernel("int x __attribute__((§cleanup(f)));"), "cleanup"),
@@ -94,6 +114,13 @@ ACCEPTED = {
     "literals with no suffix": in_kernel("*a = sin(0.5 * M_PI * n) + (1ULL << n);"),
     "sampler": in_kernel("const sampler_t s = CLK_ADDRESS_CLAMP; *a = read_imagei(picture, s, (int2)(0)).x;"),
     "address that is only lent": "void g(int *p) {}\nint *f(int *p) { int t[2]; g(t + 1); t[*p] = 1; return p; }",
+    "address beside a pointer that is only read": (
+        "typedef struct { uint *seed; } R;\nvoid g(R *r, int *out) { *out = ++*r->seed; }\n"
+        "int f(R *r) { int x, *p = &x; g(r, p); return x; }"
+    ),
+    "400 branches": in_kernel("else ".join(f"if (n == {i}) a[{i}] = -n * 2;" for i in range(400))),
+    "one const name in many blocks": in_kernel("{ const int N = 2, M = N; int t[M]; t[n] = *a; }" * 400),
+    "long enumeration": f"enum E {{ {', '.join(f'E{i} = {i}' for i in range(2000))} }};",
     "function named like a built-in": in_kernel("*a = step(n);", "int step(int n) { return n + 1; }"),
     "the writer's own names": in_kernel("int wcl_t_1 = n, wcl_report = 2; a[wcl_t_1] = wcl_report;"),
 }
@@ -120,8 +147,9 @@ def test_accepted(name):
 
 
 def test_a_crash_in_clang_is_a_refusal():
-    with pytest.raises(Rejected):
-        translate(in_kernel("float2 v = (float2)(a);"), Target())
+    # A variable that hides a type's name gets its cast to a vector past the shield.
+    with pytest.raises(Rejected, match="clang failed"):
+        translate(in_kernel("global int *T = a; float2 v = (float2)(T);", "typedef int T;"), Target())
     assert translate(in_kernel("*a = 1;"), Target()).kernels
 
 

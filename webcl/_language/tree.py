@@ -293,7 +293,7 @@ class Call(Expression):
 
 
 class Builtin(Expression):
-    """A call of a built-in function. Scalar `mul24` and `mad24` have become plain arithmetic."""
+    """A call of a built-in function. `mul24` and `mad24` have become plain arithmetic."""
 
     def __init__(self, type: Type, name: str, arguments: list[Expression], site: int | None = None) -> None:
         self.type = type

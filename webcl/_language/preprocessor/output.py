@@ -33,11 +33,15 @@ class Preprocessed:
     offsets: list[int]
     warnings: list[Diagnostic]
 
+    def token_at(self, offset: int) -> Token:
+        """The token at or before an offset in `text`."""
+        if not self.tokens:
+            return Token(Kind.PUNCTUATOR, ";", 1, 1)
+        return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
+
     def locate(self, offset: int) -> tuple[int, int]:
         """Give the line and column, in the user's source, of the token at or before an offset in `text`."""
-        if not self.tokens:
-            return 1, 1
-        token = self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
+        token = self.token_at(offset)
         return token.line, token.column
 
 

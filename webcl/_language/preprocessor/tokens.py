@@ -10,7 +10,7 @@ from webcl._language.preprocessor.limits import MAX_TOKENS
 
 
 class Kind(Enum):
-    """What a token is. The last two never leave the preprocessor."""
+    """What a token is. A stray one is refused, and a marker is one that the user never wrote."""
 
     NAME = "name"
     NUMBER = "number"

@@ -19,7 +19,7 @@ def _clamp(state: State, type: Scalar, operands: Value) -> Term:
 
 def _abs(state: State, type: Scalar, operands: Value) -> Term:
     low, high, _ = state.range(operands[0])
-    if low <= -(1 << 8 * type.size - 1):  # Drivers negate in the signed type, which would overflow.
+    if low <= -(1 << 8 * type.size - 1):  # Drivers may negate in the signed type, which would overflow.
         return state.terms.leaf(between(*type.limits))
     return state.terms.leaf(between(max(low, -high, 0), max(-low, high)))
 

@@ -3,7 +3,7 @@
 import re
 
 from webcl._language import ctype
-from webcl._language.ctype import INT, VOID, Pointer, Scalar, Type
+from webcl._language.ctype import INT, VOID, Pointer, Type
 from webcl._language.reader.libclang import Node
 from webcl._language.reader.operations import Operations, buffer_name, is_packed
 from webcl._language.tree import Address, Builtin, Cast, Comma, Constant, Expression, Index, Window, root_of
@@ -62,10 +62,10 @@ def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expr
 
 def _arithmetic(make: Operations, at: Node, name: str, type: Type, arguments: list[Expression]) -> Expression:
     """Replace the functions that drivers write with operations an optimiser may assume not to overflow."""
-    if name in ("mul24", "mad24") and isinstance(type, Scalar):
+    if name in ("mul24", "mad24"):
         product = make.binary(at, "*", type, *arguments[:2])
         return product if name == "mul24" else make.binary(at, "+", type, product, arguments[2])
-    if name == "mad_hi" and type in (INT, ctype.LONG):
+    if name == "mad_hi" and ctype.lane(type) in (INT, ctype.LONG):
         return make.binary(at, "+", type, Builtin(type, "mul_hi", arguments[:2]), arguments[2])
     return Builtin(type, name, arguments)
 

@@ -45,7 +45,8 @@ _EXTENSION_PRAGMA = re.compile(r"#pragma OPENCL EXTENSION (cl_\w+) : enable")
 _OPENING, _CLOSING = frozenset("([{"), frozenset(")]}")
 _ENDS_OPERAND = _CLOSING | {"++", "--"}
 _ASSIGNMENTS = "= += -= *= /= %= &= |= ^= <<= >>="
-_RECURSIVE = frozenset(f"if for while do switch sizeof vec_step __extension__ ? ! ~ {_ASSIGNMENTS}".split())
+_STATEMENTS = frozenset({"if", "for", "while", "do", "switch"})
+_RECURSIVE = _STATEMENTS | set(f"sizeof vec_step __extension__ ? ! ~ {_ASSIGNMENTS}".split())
 _RECURSIVE |= {"__alignof__", "__alignof", "_Alignof", "__real", "__imag", "__real__", "__imag__"}
 
 
@@ -152,25 +153,43 @@ class _Level:
     own: int = 0
     inner: int = 0
     deepest: int = 0
+    # The part of `own` that is still open at an `else`: that of statements, as opposed to operators.
+    open: int = 0
+    unfinished_dos: int = 0
 
-    def end_statement(self) -> None:
+    def start_with(self, word: str) -> None:
+        """Note the word after a statement. `else`, and the `while` of a `do`, go on with an outer one."""
+        ends_do = word == "while" and self.unfinished_dos > 0
+        self.end_statement(continued=ends_do or word == "else")
+        if ends_do:
+            self.unfinished_dos -= 1
+            self.open -= 2 * limits.RECURSION_COST  # Neither the `do` nor this `while` encloses what follows.
+
+    def end_statement(self, continued: bool = False) -> None:
         self.deepest = max(self.deepest, self.own + self.inner)
-        self.own = self.inner = 0
+        self.own = self.open = self.open if continued else 0
+        self.inner = 0
+
+
+def _opens_list(tokens: list[Token], position: int) -> bool:
+    """Whether a brace starts an initialiser or an enumeration, whose items do not nest in one another."""
+    before = [token.text for token in tokens[max(position - 2, 0) : position]]
+    return before[-1:] == ["="] or "enum" in before
 
 
 def _check_complexity(tokens: list[Token]) -> None:
     """Bound the depth of clang's tree from above, without parsing."""
     levels = [_Level(0)]
     previous = Token(Kind.PUNCTUATOR, ";", 1, 1)
-    for token in tokens:
+    for position, token in enumerate(tokens):
         level, text = levels[-1], token.text
         after_statement = previous.text == ";" or (previous.text == "}" and token.kind is Kind.NAME)
-        if after_statement and text != "else":
-            level.end_statement()
+        if after_statement:
+            level.start_with(text)
         if text in _OPENING:
             # A bracket straight after another may be a cast of a cast, which the parser recurses on.
             level.own += limits.RECURSION_COST if previous.text == ")" and text == "(" else text == "["
-            is_list = text == "{" and (previous.text == "=" or level.is_list)
+            is_list = text == "{" and (level.is_list or _opens_list(tokens, position))
             levels.append(_Level(level.outside + level.own + limits.RECURSION_COST, is_list))
         elif text in _CLOSING and len(levels) > 1:
             levels.pop().end_statement()
@@ -179,10 +198,13 @@ def _check_complexity(tokens: list[Token]) -> None:
             level.end_statement()
         elif text in _RECURSIVE:
             level.own += limits.RECURSION_COST
+            level.open += limits.RECURSION_COST * (text in _STATEMENTS)
+            level.unfinished_dos += text == "do"
         elif token.kind is Kind.PUNCTUATOR:
             prefix = previous.kind is Kind.PUNCTUATOR and previous.text not in _ENDS_OPERAND
             prefix = prefix or (text in ("++", "--") and previous.text in ("++", "--"))
             level.own += limits.RECURSION_COST if prefix else 1
+            level.open += text == ":"
         if levels[-1].outside + levels[-1].own + levels[-1].inner > limits.MAX_COMPLEXITY:
             raise _at(token, "this statement is too long or too deeply nested; split it")
         previous = token

@@ -118,6 +118,13 @@ def _is_static(place: Expression) -> bool:
     return isinstance(root_of(place), Name)
 
 
+def _strays(place: Swizzle) -> bool:
+    """Whether components reach the fourth of three, other than as the whole `hi` or `odd` of a 3-vector."""
+    assert isinstance(place.base.type, Vector)
+    hidden = max(place.components) >= place.base.type.length and place.components not in ((2, 3), (1, 3))
+    return hidden or len(set(place.components)) < len(place.components)
+
+
 class Operations:
     """Each method takes the clang node to blame, for a site or an error."""
 
@@ -138,6 +145,8 @@ class Operations:
     def assign(self, at: Node, place: Expression, value: Expression) -> Assign:
         if not is_place(place):
             raise self.scope.violation(at, "this cannot be assigned to; use a variable")
+        if isinstance(place, Swizzle) and _strays(place):
+            raise self.scope.violation(at, "a vector of 3 has no fourth component to assign; use x, y and z")
         check_storable(place.type)
         stored = self.convert(at, value, place.type)
         return Assign(place.type, place, stored, site=self._access(at, place, write=True))

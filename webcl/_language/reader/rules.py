@@ -32,16 +32,23 @@ def check(unit: Unit) -> None:
     calls: dict[str, list[str]] = {}
     sizes: dict[str, int] = {}
     live: set[int | None] = set()
-    for name, function in unit.functions.items():
-        nodes = _flatten(function)
+    bodies = {name: _flatten(function) for name, function in unit.functions.items()}
+    for name, nodes in bodies.items():
         calls[name], sizes[name] = [node.name for node in nodes if isinstance(node, Call)], len(nodes)
         for node in nodes:
             if isinstance(node, Load | Address | Window | Assign | Binary | Builtin):
                 live.add(node.site)
             _note(unit, node)
-        _check_escapes(unit, function, nodes)
     unit.sites = {number: site for number, site in unit.sites.items() if number in live}
     _check_calls(unit, calls, sizes)
+    storing: set[str] = set()
+    outlets: set[str] = set()
+    for name, function in unit.functions.items():
+        if storing.intersection(calls[name]) or any(map(_stores_private_pointer, bodies[name])):
+            storing.add(name)
+        if _private_pointers(function.result) or (name in storing and _is_lent_room(function)):
+            outlets.add(name)
+            _check_escapes(function, bodies[name], outlets)
 
 
 def _at(function: Function, message: str) -> Violation:
@@ -117,26 +124,31 @@ def _private_pointers(type: Type) -> list[Pointer]:
     return found
 
 
-def _has_outlet(function: Function) -> bool:
-    """Whether a function can hand its caller a private pointer, as its result or through a parameter."""
-    return bool(_private_pointers(function.result)) or any(
+def _stores_private_pointer(node: Statement) -> bool:
+    """Whether a private pointer is written through another pointer, and so perhaps to a caller's variable."""
+    if not isinstance(node, Assign) or isinstance(root_of(node.place), Name):
+        return False
+    return bool(_private_pointers(node.type))
+
+
+def _is_lent_room(function: Function) -> bool:
+    """Whether a function's parameters lead to memory in which a private pointer can be kept."""
+    return any(
         ctype.is_sealed(pointer.target) and _private_pointers(pointer.target)
         for parameter in function.parameters
         for pointer in _private_pointers(parameter.type)
     )
 
 
-def _check_escapes(unit: Unit, function: Function, nodes: list[Statement]) -> None:
+def _check_escapes(function: Function, nodes: list[Statement], outlets: set[str]) -> None:
     """Refuse a function whose own variables could be reached after it has returned.
 
-    One with an outlet may use its variables' addresses only on the spot, or lend them to a function
-    that has no outlet.
+    It is one of `outlets`, which can hand their callers a private pointer, as a result or through a parameter.
+    So it may use its variables' addresses only on the spot, or lend them to a function that is not one.
     """
-    if not _has_outlet(function):
-        return
     harmless: set[Expression] = set()
     for node in nodes:
-        if isinstance(node, Call) and not _has_outlet(unit.functions[node.name]):
+        if isinstance(node, Call) and node.name not in outlets:
             harmless.update(node.arguments)
         elif isinstance(node, Load | Assign | Window) or (isinstance(node, Address) and node in harmless):
             root = root_of(node.place)

@@ -65,6 +65,8 @@ class TypeReader:
             _check_depth(self._depth)
             plain = libclang.canonical(type)
             converted = self._convert(plain)
+            if isinstance(converted, Pointer):
+                _check_target(libclang.pointee(type), converted.target)
             space = _SPACES.get(libclang.address_space(plain), "private")
             known = self._known[type.identity] = Qualified(
                 converted, space, bool(libclang.is_volatile(plain))
@@ -163,6 +165,12 @@ def check_storable(type: Type) -> None:
         raise UnsupportedType("an empty or incomplete type cannot be stored; give it a size")
     if isinstance(type, Opaque):
         raise UnsupportedType(f"a value of type {type.name} cannot be stored or chosen; name it directly")
+
+
+def _check_target(written: ClangType, target: Type) -> None:
+    """Refuse a pointer whose typedef lowers an alignment: its accesses would be dropped as misaligned."""
+    if 0 < libclang.alignment_of(written) < target.alignment:
+        raise UnsupportedType("a pointer cannot have less than its type's alignment in WebCL C; use vloadN")
 
 
 def _check_depth(depth: int) -> None:

@@ -16,8 +16,13 @@ from webcl._language.writer.frame import Frame
 from webcl._language.writer.places import Access, PlaceWriter, swizzled
 from webcl._language.writer.support import literal, unsigned
 
+# A compiler recurses once for each comma in a row, so longer rows are grouped in brackets.
+_LONGEST_ROW = 128
+
 
 def _sequence(steps: list[str], result: str) -> str:
+    while len(steps) > _LONGEST_ROW:
+        steps = [f"({', '.join(steps[i : i + _LONGEST_ROW])})" for i in range(0, len(steps), _LONGEST_ROW)]
     return f"({', '.join([*steps, result])})" if steps else result
 
 
@@ -210,7 +215,7 @@ class ExpressionWriter:
             steps.insert(0, self._support.clear(name, type))
         elif not whole:
             steps.insert(0, f"{name} = {self._support.zero(type)}")
-        return f"({', '.join(steps)})"
+        return _sequence(steps[:-1], steps[-1]) if len(steps) > 1 else f"({steps[0]})"
 
     def _cast(self, node: tree.Cast) -> str:
         text, source = self.write(node.operand), node.operand.type
@@ -297,6 +302,8 @@ class ExpressionWriter:
         source, result = ctype.lane(node.arguments[0].type) if texts else None, ctype.lane(node.type)
         if node.name.startswith("convert_") and source and result and source.kind == "float" != result.kind:
             return _sequence(steps, self._to_integer(node, result, texts[0]))
+        if node.name in ("abs", "abs_diff") and source in (ctype.INT, ctype.LONG):
+            return _sequence(steps, self._distance(node, texts))
         call = f"{node.name}({', '.join(texts)})"
         if node.site is None:
             return _sequence(steps, self._with_samplers(node, call))
@@ -306,6 +313,13 @@ class ExpressionWriter:
         )
         access = Access("", "", inside, f"(long){at}.y * get_image_width({image}) + {at}.x")
         return f"(void){_sequence(steps, '(' + access.guard(node.site, '', ' && ') + f'({call}, 0))')}"
+
+    def _distance(self, node: tree.Builtin, texts: list[str]) -> str:
+        """Drivers subtract in the signed type, so their optimisers take `(int)abs(INT_MIN)` to be positive."""
+        type = node.arguments[0].type
+        assert isinstance(type, Scalar | Vector)
+        other = texts[1] if node.name == "abs_diff" else self._support.zero(type)
+        return f"{self._support.distance(type)}({texts[0]}, {other})"
 
     def _to_integer(self, node: tree.Builtin, result: Scalar, text: str) -> str:
         """Out of range, an optimiser may take the result for one number at a check and another after it."""

@@ -12,15 +12,22 @@ from webcl._language.writer.support import literal
 _CONSTANT_NODES = (tree.Constant, tree.Symbol, tree.Cast, tree.Unary, tree.Binary, tree.VectorLiteral)
 # Local variables are aligned to this, so that they can be zeroed in large words.
 _LOCAL_WORD = 16
+# An array with no more values than this is as well filled by assignments.
+_FEW_PARTS = 16
 
 
-def _is_table(node: Initialize) -> bool:
-    """Whether this is an array of constants that never changes, and so need not be filled at run time."""
+def _is_table(node: Initialize, once: bool) -> bool:
+    """Whether an array of constants can get its values where it is declared, at the top of its function.
+
+    It can if it never changes, or if its initialiser runs only `once` in a call.
+    """
     variable, element = node.variable, node.variable.type
     while isinstance(element, Array):
         element = element.element
     unpadded = isinstance(element, Scalar) or (isinstance(element, Vector) and element.length != 3)
-    if not (isinstance(variable.type, Array) and unpadded) or variable.assigned or variable.addressed:
+    if not (isinstance(variable.type, Array) and unpadded):
+        return False
+    if (variable.assigned or variable.addressed) and not (once and len(node.parts) > _FEW_PARTS):
         return False
     return all(
         isinstance(part, _CONSTANT_NODES) and not (isinstance(part, tree.Binary) and part.site is not None)
@@ -140,7 +147,7 @@ class FunctionWriter:
         add, write = self._lines.append, self._expressions.write
         for node in statements:
             match node:
-                case Initialize() if _is_table(node):
+                case Initialize() if _is_table(node, once=statements is self._function.body):
                     self._tables[node.variable] = node
                 case tree.Expression():
                     if node.type == VOID or not isinstance(node.type, Opaque):

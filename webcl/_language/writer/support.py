@@ -97,7 +97,8 @@ def literal(type: Scalar, value: int | float) -> str:
             if type != ctype.HALF:
                 return f"({text})" if text[0] == "-" else text
         else:
-            text = "NAN" if math.isnan(value) else "INFINITY" if value > 0 else "-INFINITY"
+            # A driver's NAN may not be a constant expression.
+            text = "(0.0f / 0.0f)" if math.isnan(value) else "INFINITY" if value > 0 else "-INFINITY"
         return f"({type.name}){text}"
     if type.size < 4:
         return f"({'uchar' if type == ctype.BOOL else type.name}){value}"
@@ -235,6 +236,13 @@ class Support:
         least, most = (f"({word})({literal(lane, bound)})" for bound in (low, high >> inexact << inexact))
         body = f"x = x > {least} ? x : {least}; return x < {most} ? x : {most};"
         self.declarations.setdefault(name, f"{_INLINE} {word} {name}({word} x) {{ {body} }}")
+        return name
+
+    def distance(self, type: Scalar | Vector) -> str:
+        """A function that gives `abs_diff` of signed integers, with no arithmetic that can overflow."""
+        name, word = f"wcl_distance_{type.name}", type.name
+        body = f"u{word} x = as_u{word}(a), y = as_u{word}(b); return a < b ? y - x : x - y;"
+        self.declarations.setdefault(name, f"{_INLINE} u{word} {name}({word} a, {word} b) {{ {body} }}")
         return name
 
     def divider(self, operator: str, type: Scalar | Vector) -> str:
