@@ -174,5 +174,34 @@ def test_node_does_not_outlive_python(script, loop, ending, message):
     assert left_behind(file) == []
 
 
+@pytest.mark.parametrize(
+    ("last", "ending", "status"),
+    [
+        ("queue.finish()", signal.SIGINT, 130),
+        ("queue.finish()", signal.SIGTERM, 143),
+        ("process.exit(3)", None, 3),
+    ],
+)
+def test_an_endless_kernel_does_not_hold_up_the_end(script, last, ending, status):
+    file = script(f"""
+        const context = webcl.createContext(), queue = context.createCommandQueue();
+        const program = context.createProgram("kernel void spin(volatile global int* a) {{ while (!a[0]); }}");
+        program.build();
+        const kernel = program.createKernel("spin");
+        kernel.setArg(0, context.createBuffer(webcl.MEM_READ_WRITE, 4));
+        queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+        queue.flush();
+        console.log("ready");
+        {last}""")
+    with running(file) as python:
+        assert python.stdout.readline() == "ready\n"
+        if ending:
+            python.send_signal(ending)
+        try:
+            assert python.wait(processes.TIMEOUT) == status
+        finally:
+            python.kill()
+
+
 def test_a_signal_to_node_is_the_status(script):
     assert webcl_run(script("process.kill(process.pid, 'SIGKILL')")).returncode == 128 + signal.SIGKILL

@@ -105,12 +105,13 @@ class Session:
         """The reply to a request. Whatever goes wrong is reported in it."""
         try:
             result = self._perform(text, data)
-            if not (self._reads.pending or self._due or self._forgotten):
-                if result is None:
-                    return protocol.NOTHING
-                if type(result) is int:
-                    return protocol.integer_reply(result)
-            return self._with_news(self._objects.encode(result), {})
+            if self._reads.pending or self._due or self._forgotten:
+                return self._with_news(self._objects.encode(result), {})
+            if result is None:
+                return protocol.NOTHING
+            if type(result) is int:
+                return protocol.integer_reply(result)
+            return protocol.reply(self._objects.encode(result))
         except Exception as error:
             return self._with_news(None, {"error": _describe(error)})
 
@@ -123,7 +124,7 @@ class Session:
             target = self._objects.find(number)
             if verb == "call":
                 most, through = self._methods.get((type(target), name)) or self._method(target, name)
-                self._call, arguments = None, given[:most]
+                self._call, arguments = None, [*given]
                 for at, value in enumerate(arguments):
                     if type(value) is not int:
                         arguments[at] = self._decoder.decode(value, data)
@@ -133,6 +134,7 @@ class Session:
             return self._other(verb, target, name)
         if self._call is not None:
             self._note_arguments(self._call, arguments)
+        del arguments[most:]  # Only now, so that the client is told to forget a function among them.
         if through:
             return through(getattr(target, name), given, arguments)
         return getattr(target, name)(*arguments)
@@ -199,8 +201,6 @@ class Session:
             self._changed.wait(0.005)
 
     def _with_news(self, result: object, news: dict[str, Any]) -> Message:
-        if not (news or self._reads.pending or self._due or self._forgotten):
-            return protocol.reply(result)
         landed, arrays, overflow = self._reads.collect(self._decoder.limit)
         forgotten = []
         with suppress(IndexError):

@@ -3,8 +3,14 @@
 import argparse
 import signal
 import sys
+import threading
 import warnings
 from pathlib import Path
+
+from webcl._core import process
+
+#: Seconds that exit waits for kernels whose program has gone. One of them may never end.
+_GRACE = 2.0
 
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -53,10 +59,18 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     warnings.showwarning = _show_warning
     try:
         is_page = arguments.file.suffix.lower() in (".html", ".htm")
-        return _run_page(parser, arguments) if is_page else _run_script(parser, arguments)
+        status = _run_page(parser, arguments) if is_page else _run_script(parser, arguments)
     except HostError as error:
         print(f"webcl: {error}", file=sys.stderr)
-        return 1
+        status = 1
+    except KeyboardInterrupt:
+        status = 128 + signal.SIGINT
+    except SystemExit as request:
+        status = int(request.code or 0)
+    timer = threading.Timer(_GRACE, process._exit_now, [status])
+    timer.daemon = True
+    timer.start()
+    return status
 
 
 def _show_warning(message: Warning | str, *place: object, **named: object) -> None:

@@ -103,6 +103,14 @@ check("a spare argument costs an array nothing", (context, queue) => {
   equal(contents(queue, context.createBuffer(webcl.MEM_READ_ONLY, 2, counting(2), () => {})), [1, 2]);
 });
 
+check("messages of every length arrive whole", (context, queue) => {
+  for (const length of [1, 300, 360, 390, 420, 5000, 70000]) {
+    const source = `// ${"é".repeat(length)}`;
+    equal(context.createProgram(source).getInfo(webcl.PROGRAM_SOURCE) === source, true);
+    equal(contents(queue, bufferOf(context, counting(length))), counting(length));
+  }
+});
+
 check("a rectangle leaves the rest of the array alone", (context, queue) => {
   const buffer = bufferOf(context, counting(8));
   const array = new Uint8Array(12);

@@ -195,10 +195,9 @@ function installWebCL(scope, host) {
   function call(target, name, method, args) {
     while (args.length > method.required && args[args.length - 1] === undefined) args.pop();
     const number = ++serial;
-    const hasCallback = args.some((value) => typeof value === "function");
     const request = { target, method, args, number, arrays: [], size: 0, destination: null };
     const encoded = args.map((value, index) => encode(value, request, index, 0));
-    if (hasCallback) calls.set(number, { target, args });
+    if (args.some((value) => typeof value === "function")) calls.set(number, { target, args });
     if (request.destination) reads.set(number, request.destination);
     try {
       const result = send("call", idOf(target), name, encoded, request.arrays, request.size);
