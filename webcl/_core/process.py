@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import NoReturn, Protocol
 
 from webcl import _driver as driver
@@ -53,6 +53,11 @@ def watch() -> None:
     atexit.register(_at_exit)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_in_child)
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "on_exit"):
+        # A child leaves once Python has finished, before the drivers' destructors: Intel's waits for threads
+        # that are gone. The functions are found here because the loader kills a child that calls it, if a
+        # driver was loading a kernel at the fork.
+        os.register_at_fork(after_in_child=partial(libc.on_exit, libc._exit, None))
 
 
 def _leak(value: object) -> None:
@@ -65,9 +70,6 @@ def _in_child() -> None:
     background.forget_threads()
     _leak(list(commands.lanes))
     _leak([context._disown() for context in contexts.members()])
-    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "on_exit"):
-        # Once Python has finished, leave before the drivers' destructors: Intel's waits for threads that are gone.
-        libc.on_exit(libc._exit, None)
 
 
 def _at_exit() -> None:
