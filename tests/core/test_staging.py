@@ -128,3 +128,19 @@ def test_bad_pinned_arrays_are_refused(context):
     for length in (0, -1, 2**60):
         with pytest.raises(webcl.WebCLException, match="INVALID_BUFFER_SIZE"):
             context.createPinnedArray(Float32Array, length)
+
+
+def test_blocking_transfers_too_small_to_stage_keep_their_place():
+    context = context_where(discrete=True)
+    queue, data = context.createCommandQueue(), np.tile(DATA, 11)[: 1 << 20]
+    buffer = context.createBuffer(webcl.MEM_READ_WRITE, data.size)
+    image = context.createImage(webcl.MEM_READ_WRITE, {"width": 512, "height": 512})
+    pixels, octets = np.zeros((2, data.size), np.uint8)
+    queue.enqueueBarrier()
+    queue.enqueueWriteBuffer(buffer, True, 0, data.size, data)
+    queue.enqueueCopyBufferToImage(buffer, image, 0, [0, 0], [512, 512])
+    queue.enqueueReadImage(image, True, [0, 0], [512, 512], 0, pixels)
+    queue.enqueueWriteImage(image, True, [0, 0], [512, 512], 0, ~data)
+    queue.enqueueCopyImageToBuffer(image, buffer, [0, 0], [512, 512], 0)
+    queue.enqueueReadBuffer(buffer, True, 0, data.size, octets)
+    assert np.array_equal(pixels, data) and np.array_equal(octets, ~data)

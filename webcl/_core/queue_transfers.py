@@ -11,7 +11,7 @@ from numpy import ndarray, uint8
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import regions, staging, values, waiting
+from webcl._core import background, regions, staging, values, waiting
 from webcl._core.commands import Action, Command
 from webcl._core.errors import translated
 from webcl._core.event import Event, WaitList
@@ -37,6 +37,8 @@ READ_RECT = Transfer("enqueueReadBufferRect", cl.COMMAND_READ_BUFFER_RECT, True)
 WRITE_RECT = Transfer("enqueueWriteBufferRect", cl.COMMAND_WRITE_BUFFER_RECT, False)
 READ_IMAGE = Transfer("enqueueReadImage", cl.COMMAND_READ_IMAGE, True)
 WRITE_IMAGE = Transfer("enqueueWriteImage", cl.COMMAND_WRITE_IMAGE, False)
+
+_WORTH_A_SECOND_WAIT = 256 << 10
 
 
 class Transfers(QueueBase):
@@ -185,6 +187,11 @@ class Transfers(QueueBase):
             and self._move_at_once(move, buffer, offset, count, array)
         ):
             return
+        if blocking and event is None and self._blocks_faster(count, array):
+            self._in_its_turn(
+                transfer, needs, partial(move, self._use(call).native, storage, array, start, None, True)
+            )
+            return
         action = self._kept(call, move, storage, array, start) if count else driver.marker
         self._transfer(transfer, action, needs, event, blocking)
 
@@ -277,10 +284,23 @@ class Transfers(QueueBase):
             self._stage(transfer, rows, piece, needs, event, blocking)
             return
         move = driver.read_image if reads else driver.write_image
-        action = self._kept(
-            call, move, image._use(call), corner, sides, array, pitch if sides[1] > 1 else 0, 0
-        )
-        self._transfer(transfer, action, needs, event, blocking)
+        arguments = (image._use(call), corner, sides, array, pitch if sides[1] > 1 else 0, 0)
+        if blocking and event is None and self._blocks_faster(row * sides[1], array):
+            self._in_its_turn(transfer, needs, partial(move, self._use(call).native, *arguments, None, True))
+        else:
+            self._transfer(transfer, self._kept(call, move, *arguments), needs, event, blocking)
+
+    def _blocks_faster(self, size: int, array: ndarray[Any, Any]) -> bool:
+        """NVIDIA's driver takes half as long again over a non-blocking transfer of ordinary memory."""
+        lane = self._handle
+        large = size >= _WORTH_A_SECOND_WAIT and self._device._facts.discrete
+        return large and lane is not None and lane.in_order and not driver.is_pinned(array)
+
+    def _in_its_turn(self, transfer: Transfer, needs: Sequence[Command], work: background.Job) -> None:
+        """Waits, open to Ctrl-C, for all that precedes a transfer in an in-order queue, and then does it here."""
+        self._transfer(transfer, driver.barrier, needs, None, True)
+        with translated(transfer.call):
+            work()
 
     def _stage(
         self,
@@ -296,9 +316,8 @@ class Transfers(QueueBase):
         lane = self._use(call)
         with translated(call):
             work = partial(self._context._stager(lane.native, self._device).transfer, rows, move, reads)
-            if blocking and lane.in_order and event is None:  # This thread can do it, with no handing over.
-                self._transfer(transfer, driver.barrier, needs, None, blocking)
-                work()
+            if blocking and lane.in_order and event is None:
+                self._in_its_turn(transfer, needs, work)
                 return
             if blocking:
                 waiting.wait_until_submitted(call, [lane.fence, *needs])
