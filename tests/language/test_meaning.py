@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.language.harness import Guarded, build, launch
+from tests.language.harness import Guarded, build, launch, queue
 
 SHARED = """
 typedef struct { int a; short b[3]; struct { char x, y; }; } Nested;
@@ -135,6 +135,8 @@ def test_a_table_can_hold_values_that_are_not_finite():
 
 
 def test_a_long_initialiser_does_not_overflow_the_drivers_stack():
+    if queue().device.max_constant_buffer_size < 4 * 30_000:
+        pytest.skip("the device lacks the constant memory for so long an initialiser")
     numbers = ", ".join(str(i % 1001) for i in range(30_000))
     # The last function is only compiled: its array is filled by an assignment for each value.
     source = f"""int take(int *p, int i) {{ return p[i]++; }}

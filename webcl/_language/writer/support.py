@@ -97,8 +97,8 @@ def literal(type: Scalar, value: int | float) -> str:
             if type != ctype.HALF:
                 return f"({text})" if text[0] == "-" else text
         else:
-            # A driver's NAN may not be a constant expression.
-            text = "(0.0f / 0.0f)" if math.isnan(value) else "INFINITY" if value > 0 else "-INFINITY"
+            # A driver's NAN and INFINITY may not be constant expressions.
+            text = f"({0.0 if math.isnan(value) else math.copysign(1, value)}f / 0.0f)"
         return f"({type.name}){text}"
     if type.size < 4:
         return f"({'uchar' if type == ctype.BOOL else type.name}){value}"
