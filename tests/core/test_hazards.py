@@ -312,3 +312,35 @@ def test_objects_outlive_their_released_context():
         """,
     )
     assert printed == "5"
+
+
+def test_sub_buffers_may_be_released_in_any_order():
+    printed = output_of(
+        SETUP,
+        """
+        import random
+        device._facts = device._facts._replace(is_nvidia=True)  # Other devices can take the same way.
+        random.seed(0)
+        step, launches, total = device.getInfo(webcl.DEVICE_MEM_BASE_ADDR_ALIGN) // 8, 0, 0
+        for _ in range(300):
+            parent, gate = context.createBuffer(webcl.MEM_READ_WRITE, 4 * step), context.createUserEvent()
+            regions = [(random.randrange(3) * step, 4 * random.randint(1, step // 2)) for _ in range(6)]
+            parts = [parent.createSubBuffer(webcl.MEM_READ_WRITE, *region) for region in regions]
+            for part in random.sample(parts, 4):
+                add.setArg(0, part)
+                launch(wait=[gate] if random.random() < 0.2 else None)
+                launches += 1
+            queue.enqueueReadBuffer(parent, False, 0, 4 * step, result := np.zeros(step, np.int32))
+            for each in random.sample([parent, *parts], 7):
+                each.release()
+            gate.setStatus(webcl.COMPLETE)
+            queue.finish()
+            total += result.sum()
+        left_at_exit = [buffer.createSubBuffer(webcl.MEM_READ_WRITE, 0, size) for size in (64, 4, 32, 8)]
+        for part in left_at_exit:
+            add.setArg(0, part)
+            launch()
+        print(launches, total)
+        """,
+    )
+    assert printed == "1200 1200"

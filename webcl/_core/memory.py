@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import image_formats, values
+from webcl._core import commands, image_formats, values
 from webcl._core.errors import WebCLException, translated
 from webcl._core.image_formats import WebCLImageDescriptor
 from webcl._core.resource import Argument, Handle
+from webcl._core.sub_buffers import SubBuffers
 from webcl._core.values import Number
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ class Buffer(MemoryObject[driver.Buffer]):
 
     #: For a sub-buffer, its parent's handle, which stays good when the parent is released.
     _parent_handle: driver.Buffer | None = None
+    #: Shared by a buffer and its sub-buffers, on a driver that needs it.
+    _family: SubBuffers | None = None
 
     def createSubBuffer(self, memFlags: Number, origin: Number, sizeInBytes: Number) -> Self:
         """A buffer that shares `sizeInBytes` of this one's memory.
@@ -83,9 +86,16 @@ class Buffer(MemoryObject[driver.Buffer]):
                 f"{call}: origin must be a multiple of {alignment} bytes, got {start}",
             )
         with translated(call):
-            part = type(self)(self._context, driver.create_sub_buffer(handle, start, size), flags, size)
-        part._parent, part._parent_handle, part._offset = self, handle, start
+            part = type(self)(self._context, self._region(handle, start, size), flags, size)
+        part._parent, part._parent_handle, part._offset, part._family = self, handle, start, self._family
         return part
+
+    def _region(self, handle: driver.Buffer, start: int, size: int) -> driver.Buffer:
+        if not self._context._devices[0]._facts.is_nvidia:
+            return driver.create_sub_buffer(handle, start, size)
+        with commands.lock:  # They must be listed in the order in which the driver made them.
+            self._family = self._family or SubBuffers(handle)
+            return self._family.region(start, size)
 
     def _storage(self, call: str) -> driver.Buffer:
         """The handle for transfers and copies, to be used at `_offset`. PoCL crashes on a sub-buffer's own."""
@@ -95,7 +105,7 @@ class Buffer(MemoryObject[driver.Buffer]):
     def release(self) -> None:
         """Frees this buffer, once commands and sub-buffers that use it have gone."""
         super().release()
-        self._parent = self._parent_handle = None
+        self._parent = self._parent_handle = self._family = None
 
 
 class Image(MemoryObject[driver.Image]):

@@ -31,6 +31,7 @@ class DeviceFacts(NamedTuple):
     #: Whether the device has memory of its own, across a bus.
     discrete: bool
     is_pocl_cpu: bool
+    is_nvidia: bool
     queue_properties: int
     max_allocation: int
     #: Of a sub-buffer's origin, in bytes.
@@ -101,6 +102,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         extensions=frozenset(ask(cl.DEVICE_EXTENSIONS).split()),
         discrete=not is_cpu and not ask(cl.DEVICE_HOST_UNIFIED_MEMORY),
         is_pocl_cpu=is_cpu and query(platform, cl.PLATFORM_NAME) == pocl.PLATFORM_NAME,
+        is_nvidia=query(platform, cl.PLATFORM_NAME).startswith("NVIDIA"),
         queue_properties=ask(cl.DEVICE_QUEUE_PROPERTIES),
         max_allocation=ask(cl.DEVICE_MAX_MEM_ALLOC_SIZE),
         alignment=max(1, ask(cl.DEVICE_MEM_BASE_ADDR_ALIGN) // 8),

@@ -1,18 +1,13 @@
 """WEBCL_native's memory objects: those that live in host memory, 3D images, and the end of their lives."""
 
-import itertools
-import weakref
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import background, callbacks, commands, values
-from webcl._core.commands import Listener, Order
+from webcl._core import callbacks, values
 from webcl._core.context import Context
 from webcl._core.host_memory import Bytes
+from webcl._core.lease import Lease
 from webcl._core.memory import _NO_NAME, Buffer, Image, MemoryObject
 from webcl._core.resource import Handle
 from webcl._core.typed_arrays import Uint8Array
@@ -25,43 +20,6 @@ class Mapping(NamedTuple):
 
     view: Bytes
     write_back: tuple[Any, ...] | None
-
-
-class Lease:
-    """Held by a memory object and its sub-buffers. When the last lets go, the memory's last commands are awaited.
-
-    The driver keeps its own memory for commands in flight, but not the host's, and pyopencl has no destructor
-    callback. So `kept` outlives every command that the context's queues have by then, and then `listeners` run.
-    """
-
-    def __init__(self, context: driver.Context) -> None:
-        self.kept: list[Bytes] = []
-        self.listeners: list[Listener] = []
-        self.parent: Lease | None = None
-        weakref.finalize(self, _end, context, self.kept, self.listeners).atexit = False
-
-
-def _end(context: driver.Context, kept: list[Bytes], listeners: list[Listener]) -> None:
-    if kept or listeners:
-        background.post(partial(_after_all_commands, context, kept, listeners))
-
-
-def _after_all_commands(context: driver.Context, kept: object, listeners: Sequence[Listener]) -> None:
-    markers = []
-    for lane in list(commands.lanes):
-        with suppress(driver.Error):  # The device is lost, and its work with it.
-            if lane.native.context == context:
-                markers.append(lane.enqueue(driver.marker, order=Order.MARKER))
-    ended = itertools.count()
-
-    def count(_kept: object) -> None:
-        if next(ended) == len(markers):
-            for listener in reversed(listeners):
-                listener()
-
-    for marker in markers:
-        marker.when_done(partial(count, kept))
-    count(kept)
 
 
 class NativeMemoryObject(MemoryObject[Handle]):
