@@ -4,7 +4,6 @@ import ctypes
 from functools import partial
 
 from webcl import _driver as driver
-from webcl import constants as cl
 from webcl._core.lease import Lease
 
 
@@ -14,7 +13,7 @@ class SubBuffers:
     def __init__(self, parent: driver.Buffer) -> None:
         self._parent = parent
         self._regions: dict[tuple[int, int], driver.Buffer] = {}
-        self._lease = Lease(parent.get_info(cl.MEM_CONTEXT))
+        self._lease = Lease(parent.context)
         self._lease.kept.append(parent)
 
     def region(self, start: int, size: int) -> driver.Buffer:
