@@ -19,7 +19,7 @@ import pyopencl as cl
 
 import webcl
 from benchmarks.kernels import same_device
-from benchmarks.timing import Row, medians
+from benchmarks.timing import Row, Step, medians
 from webcl import WebCL
 
 AXPY = "kernel void axpy(global float* y, global float* x, float a) { int i = get_global_id(0); y[i] = a * x[i]; }"
@@ -119,14 +119,21 @@ def launches(sides: Sides) -> Iterator[Row]:
     yield Row("  with the float in a Float32Array", array, "kernel(...)", usual, 0.4)
     yield Row("set 3 arguments and launch", number, "set_scalar_arg_dtypes", declared, 1.6)
     yield Row("launch alone", ours, "enqueue_nd_range_kernel", theirs, 1.75)
-    yield from under_load(sides, kernel, set_and_launch)
+    yield from under_load(sides, kernel, set_and_launch, partial(call, plain, np.float32))
 
 
-def under_load(sides: Sides, kernel: webcl.WebCLKernel, set_and_launch) -> Iterator[Row]:
-    """The same calls with very many objects alive, and very many commands waiting."""
+def under_load(
+    sides: Sides, kernel: webcl.WebCLKernel, set_and_launch: Step, yardstick: Step
+) -> Iterator[Row]:
+    """The same calls with very many objects alive, and very many commands waiting.
+
+    Before and after cannot take turns, so each takes turns with pyopencl, which cancels the machine's drift.
+    """
+    unit = medians([yardstick], 30)[0] / len(BATCH)
 
     def cost() -> float:
-        return medians([set_and_launch], 30)[0] / len(BATCH)
+        ours, theirs = medians([set_and_launch, yardstick], 30, sides.cl_queue.finish)
+        return unit * ours / theirs
 
     few = cost()
     alive = [sides.context.createBuffer(WebCL.MEM_READ_WRITE, 4) for _ in range(MANY)]

@@ -137,7 +137,10 @@ class ValueSlot(Slot):
         array = value if isinstance(value, np.ndarray) else self.array(value, self._remedy())
         if array.dtype not in self._dtypes:
             self.refuse(value, self._remedy())
-        return self.pack_bytes(array.tobytes(), value)
+        data = array.tobytes()
+        return (
+            (data, None, None) if len(data) == self.size and not self.steers else self.pack_bytes(data, value)
+        )
 
     def pack_bytes(self, data: bytes, value: object) -> Packed:
         """The elements in `data`, which came from `value`, as the argument."""

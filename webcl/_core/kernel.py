@@ -88,7 +88,7 @@ class Launch(NamedTuple):
 class Kernel(Resource[dict[Device, Executable]]):
     """A kernel function with its arguments.
 
-    While there is a `_plan`, its driver's kernel has exactly the arguments in `_arguments`. `_lock` guards
+    While there is a `_plan`, its driver's kernel has exactly the arguments in `_arguments`. `_arguments_lock` guards
     both, since a launch that saw a new buffer with the old one's size could leave it.
     """
 
@@ -109,7 +109,7 @@ class Kernel(Resource[dict[Device, Executable]]):
         #: The last range that was checked: the device, the caller's words for it, and the result.
         self._range: tuple[Device, tuple[Any, ...], NDRange] | None = None
         self._own: dict[Variant, driver.Kernel] = {}
-        self._lock = threading.RLock()
+        self._arguments_lock = threading.RLock()
         self._reference = weakref.ref(self)
 
     def getInfo(self, name: Number) -> Any:
@@ -184,7 +184,7 @@ class Kernel(Resource[dict[Device, Executable]]):
                     "INVALID_CONTEXT", f"setArg: this {owner._interface} belongs to another context"
                 )
             owner._kernels[id(self)] = self._reference
-        lock, index, arguments = self._lock, slot.index, self._arguments
+        lock, index, arguments = self._arguments_lock, slot.index, self._arguments
         try:
             lock.acquire()
             plan, self._plan = self._plan, _NO_PLAN
@@ -199,7 +199,7 @@ class Kernel(Resource[dict[Device, Executable]]):
             lock.release()
 
     def _unset(self, released: Argument[Any]) -> None:
-        with self._lock:
+        with self._arguments_lock:
             self._plan = _NO_PLAN
             self._arguments[:] = [_UNSET if each[2] is released else each for each in self._arguments]
 
@@ -210,7 +210,7 @@ class Kernel(Resource[dict[Device, Executable]]):
         return signature.local_bytes + sum(size for size in sizes if isinstance(size, int))
 
     def _prepare(self, device: Device, request: tuple[Any, ...]) -> Launch:
-        """Checks a launch on `device` over the range in `request`. Call it with `_lock` held."""
+        """Checks a launch on `device` over the range in `request`. Call it with `_arguments_lock` held."""
         executable = self._use(CALL).get(device)
         if executable is None:
             raise WebCLException(
@@ -246,7 +246,7 @@ class Kernel(Resource[dict[Device, Executable]]):
             )
 
     def _make_plan(self, lane: Lane, launch: Launch) -> tuple[Any, ...]:
-        """Sets up `launch` on a driver's kernel of this object's own. Call it with `_lock` held.
+        """Sets up `launch` on a driver's kernel of this object's own. Call it with `_arguments_lock` held.
 
         Returns the arguments for `driver.launch`.
         """
@@ -261,12 +261,12 @@ class Kernel(Resource[dict[Device, Executable]]):
 
     def _disown(self) -> object:
         inherited = super()._disown()
-        self._plan, self._slots, self._lock = _NO_PLAN, {}, threading.RLock()
+        self._plan, self._slots, self._arguments_lock = _NO_PLAN, {}, threading.RLock()
         return inherited
 
     def release(self) -> None:
         """Releases this kernel, and lets go of its arguments. Launches already enqueued still run."""
-        with self._lock:
+        with self._arguments_lock:
             super().release()
             self._plan, self._slots, self._own = _NO_PLAN, {}, {}
             self._arguments[:] = [_UNSET] * len(self._arguments)

@@ -39,11 +39,12 @@ class CommandQueue(Copies, Transfers):
         if eventWaitList is not None or event is not None or not self._relaunch(kernel, request):
             self._launch(kernel, request, eventWaitList, event)
 
-    def _relaunch(self, kernel: object, request: tuple[Any, ...]) -> bool:
+    def _relaunch(self, kernel: Kernel, request: tuple[Any, ...]) -> bool:
         """Repeats the kernel's last launch, if `request` is the same and its checks therefore still hold."""
-        if not isinstance(kernel, Kernel):
+        try:
+            lock = kernel._arguments_lock
+        except AttributeError:  # It is no kernel, which the full checks will say.
             return False
-        lock = kernel._lock
         try:
             lock.acquire()  # `with` costs a tenth of the launch more.
             lane, planned, arguments = kernel._plan
@@ -71,7 +72,7 @@ class CommandQueue(Copies, Transfers):
         needs = self._begin(CALL, (valid(CALL, "kernel", kernel, Kernel),), wait_list, event)
         lane = self._use(CALL)
         try:
-            with kernel._lock:
+            with kernel._arguments_lock:
                 launch = kernel._prepare(self._device, request)
                 if lane.direct and not needs and event is None and launch.variant.plain_launch:
                     lane.busy = True

@@ -8,9 +8,11 @@ for most real kernels, and a kernel may ask for only so many more.
 import os
 import threading
 from collections.abc import Sequence
+from functools import cache
 
 from webcl import _driver as driver
 from webcl import _language as language
+from webcl._core import background
 from webcl._core.device import Device
 from webcl._core.errors import WebCLException
 from webcl._core.executable import Fact, Parameter, Signature, Variant
@@ -63,6 +65,7 @@ class SafeExecutable:
             )
 
     def _compile(self, text: str) -> driver.Program:
+        _prepare_for_kernels_meanwhile()
         return driver.build(self._context, self._device, text, self._options)[0]
 
     def _build(self, proved: frozenset[int]) -> Variant:
@@ -109,6 +112,11 @@ class SafeExecutable:
             ) from error
         proofs.chosen[proved] = variant
         return variant
+
+
+@cache
+def _prepare_for_kernels_meanwhile() -> None:
+    background.run(driver.prepare_for_kernels)
 
 
 def _padded(sizes: tuple[int, ...], filler: int) -> tuple[int, int, int]:

@@ -14,6 +14,8 @@ from webcl._core.array_buffer import ArrayBuffer, PlainResults, buffer_of, offse
 from webcl._core.callbacks import Callback, arity
 from webcl._core.values import Number
 
+_new = np.ndarray.__new__
+_fill = np.ndarray.fill
 _get = np.ndarray.__getitem__
 _set = np.ndarray.__setitem__
 _NOTHING: Any = object()
@@ -35,10 +37,12 @@ class TypedArray(PlainResults):
 
     def __new__(cls, source: Any = 0, byteOffset: Number = 0, length: Number | None = None) -> Self:
         # A short way for what every setArg of a scalar makes.
-        if type(source) is list and len(source) == 1 and type(source[0]) in (int, float):
-            array = np.ndarray.__new__(cls, 1, cls._element)
-            array[0] = source[0]
-            return array
+        if type(source) is list and len(source) == 1:
+            kind, lowest, highest = cls._exact
+            if type(value := source[0]) in (kind, int) and lowest <= value <= highest:
+                array = _new(cls, 1, cls._element)
+                _fill(array, value)
+                return array
         if isinstance(source, memoryview) and source.format != "B":  # It has elements, which are converted.
             source = np.asarray(source)
         if isinstance(source, ArrayBuffer | bytes | bytearray | memoryview):
@@ -295,5 +299,5 @@ class Float32Array(TypedArray):
 class Float64Array(TypedArray):
     BYTES_PER_ELEMENT = 8
     _element = np.dtype(np.float64)
-    _exact = (float, -math.inf, math.inf)
+    _exact = (float, -1.7e308, 1.7e308)
     _convert = staticmethod(conversions.to_floats)

@@ -64,10 +64,10 @@ class WebCLCommandQueue(MemoryCommands):
 
         `globalWorkSize` is required, and must be a multiple of `localWorkSize`. Without that, the driver chooses.
         """
+        request = (workDim, globalWorkOffset, globalWorkSize, localWorkSize)
+        if eventWaitList is None and event is None and self._relaunch(kernel, request):
+            return None
         if workDim.__class__ is int and workDim:
-            request = (workDim, globalWorkOffset, globalWorkSize, localWorkSize)
-            if eventWaitList is None and event is None and self._relaunch(kernel, request):
-                return None
             offset, size, local = globalWorkOffset, globalWorkSize, localWorkSize
         else:
             workDim, offset, size, local, eventWaitList, event = _with_work_dim(

@@ -50,6 +50,7 @@ from webcl._driver.programs import (
     create_kernel,
     kernel_names,
     kernel_parameters,
+    prepare_for_kernels,
     work_group_info,
 )
 from webcl._driver.resources import (
@@ -105,6 +106,7 @@ __all__ = [
     "marker",
     "missing_link_tools",
     "pinned_bytes",
+    "prepare_for_kernels",
     "query",
     "read_buffer",
     "read_buffer_rect",

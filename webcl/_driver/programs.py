@@ -1,5 +1,6 @@
 """Building programs and asking about their kernels."""
 
+import importlib
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -46,6 +47,11 @@ def _log(program: Program, device: Device) -> str:
 
 def kernel_names(program: Program) -> list[str]:
     return [name for name in raw._Program.get_info(program, _KERNEL_NAMES).split(";") if name]
+
+
+def prepare_for_kernels() -> None:
+    """Loads what pyopencl would for its first kernel. Doing so during a build, which frees the GIL, is gratis."""
+    importlib.import_module("pyopencl.invoker")
 
 
 def create_kernel(program: Program, name: str) -> Kernel:

@@ -5,7 +5,6 @@ drivers need not report them for a binary, and `setArg` needs them for its check
 """
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -30,6 +29,8 @@ class Binary(NamedTuple):
     parameters: Mapping[str, Sequence[Parameter]]
 
     def packed(self) -> bytes:
+        import json
+
         body = json.dumps(self.parameters).encode() + b"\n" + self.code
         return _MAGIC + hashlib.sha256(body).digest() + body
 
@@ -50,6 +51,8 @@ def read_binaries(
 
 
 def _unpacked(call: str, blob: object) -> Binary:
+    import json
+
     array = as_array(blob)
     if array is None or array.dtype.hasobject or not array.nbytes:
         raise WebCLException("INVALID_VALUE", f"{call}: a binary must be non-empty bytes, got {show(blob)}")
