@@ -17,8 +17,10 @@ ENDLESS = """
 launch(spin)
 queue.finish()
 spin.setArg(1, Uint32Array([4000000000]))
+result = context.createPinnedArray(Int32Array, 1)
 launch(spin)
-queue.enqueueReadBuffer(buffer, False, 0, 4, Int32Array(1))
+queue.enqueueReadBuffer(buffer, False, 0, 4, result)
+signal.alarm(30)
 """
 
 

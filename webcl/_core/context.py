@@ -246,6 +246,9 @@ class Context(Resource[driver.Context]):
             child.release()
         self.release()
 
+    def _holdings(self) -> object:
+        return self, self._children.members()
+
     def _disown(self) -> object:
         return super()._disown(), [child._disown() for child in self._children.members()]
 

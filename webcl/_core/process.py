@@ -23,6 +23,9 @@ from webcl._core.registry import Registry
 
 
 class Inherited(Protocol):
+    def _holdings(self) -> object:
+        """This object, and all that was made from it."""
+
     def _disown(self) -> object:
         """Makes this object unusable, and returns what must never be freed."""
 
@@ -79,8 +82,8 @@ def _at_exit() -> None:
     cause = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
     ending = ending or cause is not None
     if isinstance(cause, KeyboardInterrupt):
-        # Python ends by the signal, running no destructors of the driver's. Ours must not wait for it either.
-        _leak(list(commands.lanes))
+        # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
+        _leak([list(commands.lanes), *(context._holdings() for context in contexts.members())])
         background.stop(join=False)
         return
     try:
@@ -103,10 +106,8 @@ def exit_from_callback(request: SystemExit) -> None:
         return
     if not isinstance(request.code, int | None):
         print(request.code, file=sys.stderr)
-    ending, _exit_status = (
-        True,
-        request.code if isinstance(request.code, int) else int(request.code is not None),
-    )
+    ending = True
+    _exit_status = request.code if isinstance(request.code, int) else int(request.code is not None)
 
 
 def _exit_now(status: int) -> NoReturn:

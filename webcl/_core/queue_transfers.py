@@ -38,8 +38,6 @@ WRITE_RECT = Transfer("enqueueWriteBufferRect", cl.COMMAND_WRITE_BUFFER_RECT, Fa
 READ_IMAGE = Transfer("enqueueReadImage", cl.COMMAND_READ_IMAGE, True)
 WRITE_IMAGE = Transfer("enqueueWriteImage", cl.COMMAND_WRITE_IMAGE, False)
 
-_WORTH_A_SECOND_WAIT = 256 << 10
-
 
 class Transfers(QueueBase):
     def enqueueReadBuffer(
@@ -187,7 +185,7 @@ class Transfers(QueueBase):
             and self._move_at_once(move, buffer, offset, count, array)
         ):
             return
-        if blocking and event is None and self._blocks_faster(count, array):
+        if blocking and event is None and count and self._waits_its_turn(array):
             self._in_its_turn(
                 transfer, needs, partial(move, self._use(call).native, storage, array, start, None, True)
             )
@@ -285,16 +283,24 @@ class Transfers(QueueBase):
             return
         move = driver.read_image if reads else driver.write_image
         arguments = (image._use(call), corner, sides, array, pitch if sides[1] > 1 else 0, 0)
-        if blocking and event is None and self._blocks_faster(row * sides[1], array):
+        if blocking and event is None and self._waits_its_turn(array):
             self._in_its_turn(transfer, needs, partial(move, self._use(call).native, *arguments, None, True))
         else:
             self._transfer(transfer, self._kept(call, move, *arguments), needs, event, blocking)
 
-    def _blocks_faster(self, size: int, array: ndarray[Any, Any]) -> bool:
-        """NVIDIA's driver takes half as long again over a non-blocking transfer of ordinary memory."""
+    def _waits_its_turn(self, array: ndarray[Any, Any]) -> bool:
+        """Whether a blocking transfer is kept from the driver until its turn has come.
+
+        A discrete GPU's driver cannot leave ordinary memory to the bus. NVIDIA's then takes half as long again
+        over a non-blocking transfer, and one that blocks after all would not hear Ctrl-C.
+        """
         lane = self._handle
-        large = size >= _WORTH_A_SECOND_WAIT and self._device._facts.discrete
-        return large and lane is not None and lane.in_order and not driver.is_pinned(array)
+        return (
+            self._device._facts.discrete
+            and lane is not None
+            and lane.in_order
+            and not driver.is_pinned(array)
+        )
 
     def _in_its_turn(self, transfer: Transfer, needs: Sequence[Command], work: background.Job) -> None:
         """Waits, open to Ctrl-C, for all that precedes a transfer in an in-order queue, and then does it here."""
