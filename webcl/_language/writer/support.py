@@ -33,9 +33,10 @@ _CLEAR_LOCAL = """{inline} void wcl_clear_{word}(local {word} *start, ulong size
 }}"""
 
 # PoCL crashes unless each use of a declared sampler stays a constant, and its optimizer merges like calls
-# at the ends of two branches into one. It cannot move them past the empty assembly.
+# at the ends of two branches into one. It does not move them past a volatile store to a variable of their own.
+# (Empty assembly would do as much, but makes PoCL 5 abort.)
 _APART = """#ifdef POCL_DEVICE_ADDRESS_BITS
-#define wcl_apart(type, value) ({ type wcl_kept = value; __asm__ volatile(""); wcl_kept; })
+#define wcl_apart(type, value) ({ type wcl_kept = value; volatile int wcl_fence = 0; wcl_kept; })
 #else
 #define wcl_apart(type, value) (value)
 #endif"""
