@@ -162,8 +162,8 @@ def test_a_type_behind_a_typedef(native, lane, program, name):
     if name == "pixel":
         arguments.append(native.createSampler(False, cl.ADDRESS_CLAMP, cl.FILTER_NEAREST))
     out = native.createBuffer(0, 16)
-    if driver.is_pocl7(native.getInfo(cl.CONTEXT_DEVICES)[0]._facts.handle):
-        with pytest.raises(cl.WebCLException, match="PoCL 7 misreads a typedef"):
+    if driver.misreads_typedefs(native.getInfo(cl.CONTEXT_DEVICES)[0]._facts.handle):
+        with pytest.raises(cl.WebCLException, match="PoCL misreads a typedef"):
             launch(lane, program, name, 1, *arguments, out)
     else:
         launch(lane, program, name, 1, *arguments, out)

@@ -43,7 +43,7 @@ from webcl._driver.handles import (
     set_object,
 )
 from webcl._driver.pinned import is_pinned, pinned_bytes
-from webcl._driver.pocl import is_pocl7, missing_link_tools
+from webcl._driver.pocl import is_pocl7, misreads_typedefs, missing_link_tools
 from webcl._driver.programs import (
     BuildFailure,
     build,
@@ -104,6 +104,7 @@ __all__ = [
     "kernel_parameters",
     "launch",
     "marker",
+    "misreads_typedefs",
     "missing_link_tools",
     "pinned_bytes",
     "prepare_for_kernels",

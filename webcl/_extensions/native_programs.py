@@ -112,10 +112,10 @@ class _PointerSlot(ObjectSlot):
         return packed
 
 
-def _refuse_typedef_on_pocl7(slot: Slot, value: Argument[Any], type_name: str) -> None:
-    """PoCL 7 knows an image or a sampler by the name of its type, and would take this one for a buffer."""
-    if any(driver.is_pocl7(device._facts.handle) for device in value._context._devices):
-        slot.refuse(value, f"it to a parameter declared as {type_name}, since PoCL 7 misreads a typedef")
+def _refuse_typedef_on_pocl(slot: Slot, value: Argument[Any], type_name: str) -> None:
+    """PoCL would take this image or sampler for a buffer, and may crash."""
+    if any(driver.misreads_typedefs(device._facts.handle) for device in value._context._devices):
+        slot.refuse(value, f"it to a parameter declared as {type_name}, since this PoCL misreads a typedef")
 
 
 class _ImageSlot(ObjectSlot):
@@ -126,7 +126,7 @@ class _ImageSlot(ObjectSlot):
         if self.parameter.type_name not in ("image", f"image{len(value._shape)}d_t"):
             self.refuse(value, f"an image of that kind, not one of size {value._shape}")
         if self.parameter.type_name == "image":
-            _refuse_typedef_on_pocl7(self, value, f"image{len(value._shape)}d_t")
+            _refuse_typedef_on_pocl(self, value, f"image{len(value._shape)}d_t")
         return packed
 
 
@@ -159,7 +159,7 @@ class _OpenSlot(Slot):
         unknown = self.parameter.type_name == UNKNOWN
         if isinstance(value, Argument if unknown else Sampler):
             if not unknown:
-                _refuse_typedef_on_pocl7(self, value, "sampler_t")
+                _refuse_typedef_on_pocl(self, value, "sampler_t")
             return value._use("setArg"), None, value
         if value is None and unknown:
             return _NULL, None, None
