@@ -86,7 +86,9 @@ def test_a_callback_may_exit():
 
 def interrupted(*parts):
     """Presses Ctrl-C each time that the program prints "ready". Returns its other lines and exit status."""
-    command = command_for(SETUP, f"signal.alarm({TIMEOUT})", *parts)
+    # A shell starts its background jobs with SIGINT ignored, and Python then leaves it so.
+    hearing = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = command_for(hearing, SETUP, f"signal.alarm({TIMEOUT})", *parts)
     lines = []
     with subprocess.Popen(
         command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
