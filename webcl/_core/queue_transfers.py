@@ -185,13 +185,10 @@ class Transfers(QueueBase):
             and self._move_at_once(move, buffer, offset, count, array)
         ):
             return
-        if blocking and event is None and count and self._waits_its_turn(array):
-            self._in_its_turn(
-                transfer, needs, partial(move, self._use(call).native, storage, array, start, None, True)
-            )
-            return
-        action = self._kept(call, move, storage, array, start) if count else driver.marker
-        self._transfer(transfer, action, needs, event, blocking)
+        if count:
+            self._move(transfer, move, (storage, array, start), array, needs, event, blocking)
+        else:
+            self._transfer(transfer, driver.marker, needs, event, blocking)
 
     def _move_at_once(self, move: Any, buffer: Any, offset: Any, count: Any, host: Any) -> bool:
         """The shortest way for a blocking transfer of a whole array with nothing ahead of it in the queue.
@@ -283,24 +280,30 @@ class Transfers(QueueBase):
             return
         move = driver.read_image if reads else driver.write_image
         arguments = (image._use(call), corner, sides, array, pitch if sides[1] > 1 else 0, 0)
-        if blocking and event is None and self._waits_its_turn(array):
-            self._in_its_turn(transfer, needs, partial(move, self._use(call).native, *arguments, None, True))
-        else:
-            self._transfer(transfer, self._kept(call, move, *arguments), needs, event, blocking)
+        self._move(transfer, move, arguments, array, needs, event, blocking)
 
-    def _waits_its_turn(self, array: ndarray[Any, Any]) -> bool:
-        """Whether a blocking transfer is kept from the driver until its turn has come.
+    def _move(
+        self,
+        transfer: Transfer,
+        move: Callable[..., driver.Event],
+        arguments: tuple[object, ...],
+        array: ndarray[Any, Any],
+        needs: Sequence[Command],
+        event: Event | None,
+        blocking: bool,
+    ) -> None:
+        """Does one of the driver's transfers, whose `arguments` include the host's `array`.
 
         A discrete GPU's driver cannot leave ordinary memory to the bus. NVIDIA's then takes half as long again
-        over a non-blocking transfer, and one that blocks after all would not hear Ctrl-C.
+        over a non-blocking transfer, and one that blocks after all would not hear Ctrl-C. So there a blocking
+        transfer is kept from the driver until its turn has come.
         """
-        lane = self._handle
-        return (
-            self._device._facts.discrete
-            and lane is not None
-            and lane.in_order
-            and not driver.is_pinned(array)
-        )
+        lane = self._use(transfer.call)
+        may_wait = blocking and event is None and lane.in_order
+        if may_wait and self._device._facts.discrete and not driver.is_pinned(array):
+            self._in_its_turn(transfer, needs, partial(move, lane.native, *arguments, None, True))
+        else:
+            self._transfer(transfer, self._kept(transfer.call, move, *arguments), needs, event, blocking)
 
     def _in_its_turn(self, transfer: Transfer, needs: Sequence[Command], work: background.Job) -> None:
         """Waits, open to Ctrl-C, for all that precedes a transfer in an in-order queue, and then does it here."""
