@@ -1,7 +1,8 @@
 """Fixtures, marks and options of the conformance suite.
 
 A test that uses `device`, directly or through another fixture, runs once for each device. `api` is
-`webcl.strict`; under operation/ each test runs again with `webcl`.
+`webcl.strict`; under operation/ and validation/ each test runs again with `webcl`, which may do without the
+rules in relaxed.py.
 
 Say what a test is about, so that the report can place it:
 
@@ -30,13 +31,15 @@ import spec
 import webcl
 import webcl.strict
 from conformance.devices import device_names, devices_of, new_root
+from conformance.relaxed import RELAXED
 from conformance.report import Report, describe
 from conformance.report.khronos import Tally
 from conformance.rules import Refusals, rule_ids
 from conformance.simulation import Simulation, driver_failing
 from conformance.things import Things
 
-OPERATION = Path(__file__).parent / "operation"
+#: The folders whose tests run on both entry points.
+ON_BOTH = {Path(__file__).parent / name for name in ("operation", "validation")}
 COLLECTED = pytest.StashKey[list]()
 
 
@@ -78,7 +81,7 @@ def pytest_generate_tests(metafunc):
     if "device_index" in metafunc.fixturenames:
         indices = range(len(device_names()))
         metafunc.parametrize("device_index", indices, ids=[f"device{i}" for i in indices], scope="session")
-    if "api" in metafunc.fixturenames and OPERATION in metafunc.definition.path.parents:
+    if "api" in metafunc.fixturenames and metafunc.definition.path.parent in ON_BOTH:
         metafunc.parametrize(
             "api", [webcl.strict, webcl], ids=["strict", "webcl"], indirect=True, scope="session"
         )
@@ -101,16 +104,16 @@ def pytest_itemcollected(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     result = yield
-    refusals = getattr(item, "funcargs", {}).get("refused") or Refusals(rule_ids(item))
+    refusals = getattr(item, "funcargs", {}).get("refused") or Refusals(rule_ids(item), {})
     if refusals.unseen:
         pytest.fail(f"the test is marked with {sorted(refusals.unseen)}, but never used refused() for that")
     return result
 
 
 @pytest.fixture
-def refused(request):
+def refused(request, api):
     """`with refused():` expects the error of the rule that the test is marked with."""
-    return Refusals(rule_ids(request.node))
+    return Refusals(rule_ids(request.node), RELAXED if api is webcl else {})
 
 
 @pytest.fixture(scope="session")
