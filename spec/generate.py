@@ -114,7 +114,7 @@ def porting_page() -> str:
 
 OUTPUTS: dict[str, Callable[[], str]] = {
     "webcl/constants.py": constants_module,
-    "webcl/_core/constant_members.py": constant_members,
+    "webcl/_api/constant_members.py": constant_members,
     "webcl/_dialects/constants.py": older_constants_module,
     "webcl/_dialects/constant_members.py": older_constant_members,
     "webcl/_dialects/refusals/spellings.py": spellings_module,

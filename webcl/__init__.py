@@ -3,13 +3,11 @@
 `webcl.strict` takes 1.0 alone.
 """
 
+from webcl import _pickles  # noqa: F401
 from webcl import constants as _constants
-from webcl._core.array_buffer import ArrayBuffer
-from webcl._core.data_view import DataView
-from webcl._core.errors import WebCLException
-from webcl._core.image_formats import WebCLImageDescriptor
-from webcl._core.kernel import WebCLKernelArgInfo
-from webcl._core.typed_arrays import (
+from webcl._arrays.array_buffer import ArrayBuffer
+from webcl._arrays.data_view import DataView
+from webcl._arrays.typed_arrays import (
     Float32Array,
     Float64Array,
     Int8Array,
@@ -31,8 +29,11 @@ from webcl._dialects.memory import WebCLBuffer, WebCLImage, WebCLMemoryObject, W
 from webcl._dialects.program import WebCLProgram
 from webcl._dialects.queue import WebCLCommandQueue
 from webcl._dialects.root import WebCLRoot as _Root
-from webcl._extensions.gl_sharing import WebCLGLObjectInfo
-from webcl._extensions.html_pictures import ImageData
+from webcl._extensions.gl.sharing import WebCLGLObjectInfo
+from webcl._extensions.html.pictures import ImageData
+from webcl._idl.errors import WebCLException
+from webcl._kernels.kernels import WebCLKernelArgInfo
+from webcl._memory.formats import WebCLImageDescriptor
 from webcl.constants import *  # noqa: F403
 
 WebCL = _Root()

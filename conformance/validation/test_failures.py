@@ -12,7 +12,7 @@ from conformance.simulation import driver_replaced
 from conformance.things import SOURCE, Things, host, things_on
 from conformance.validation.conftest import PATIENCE
 from webcl import constants as cl
-from webcl._core import staging
+from webcl._memory import staging
 
 rule = pytest.mark.rule
 

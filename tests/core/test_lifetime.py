@@ -140,7 +140,7 @@ def test_finalizers_may_run_while_a_worker_starts():
     printed = output_of(
         SETUP,
         """
-        from webcl._core import background
+        from webcl._runtime import background
 
         gc.disable()
         gate = context.createUserEvent()

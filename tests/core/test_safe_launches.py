@@ -7,7 +7,7 @@ import pytest
 
 import webcl.strict as webcl
 from webcl import _driver as driver
-from webcl._core import safe_executable
+from webcl._kernels import safe_executable
 from webcl.strict import Int32Array
 
 SOURCE = """

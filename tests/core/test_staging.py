@@ -7,7 +7,7 @@ import pytest
 
 import webcl.strict as webcl
 from webcl import _driver as driver
-from webcl._core import staging
+from webcl._memory import staging
 from webcl.strict import Float32Array, WebCLEvent
 
 SIZE = 100_003

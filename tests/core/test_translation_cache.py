@@ -7,7 +7,7 @@ import pytest
 from tests.core.programs import SETUP
 from tests.processes import command_for, output_of
 from webcl import _language as language
-from webcl._core import translation_cache
+from webcl._kernels import translation_cache
 
 SOURCE = "kernel void k(global int* a) { a[0] = N; }"
 

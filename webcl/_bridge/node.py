@@ -20,8 +20,8 @@ from webcl import clu
 from webcl._bridge import HostError, protocol, table
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
-from webcl._core import waiting
-from webcl._core.host_memory import Bytes
+from webcl._memory.host import Bytes
+from webcl._runtime import waiting
 
 _PIPE_SIZE = 1 << 20
 #: Bytes to ask for first. Python allocates this many quickly, and most requests are shorter.

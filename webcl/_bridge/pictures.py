@@ -1,7 +1,7 @@
 """ImageData, canvases, image elements and videos, in the forms that the HTML extensions take."""
 
-from webcl._core.errors import WebCLException
-from webcl._core.host_memory import Bytes
+from webcl._idl.errors import WebCLException
+from webcl._memory.host import Bytes
 
 PIXEL = 4
 

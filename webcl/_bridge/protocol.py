@@ -21,7 +21,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from webcl._core.host_memory import Bytes
+from webcl._memory.host import Bytes
 
 HEADER = struct.Struct(">II")
 #: The most bytes of text in a message, and of arrays in one from Node and one from a page.

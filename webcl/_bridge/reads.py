@@ -14,13 +14,14 @@ import numpy as np
 from webcl import constants as cl
 from webcl._bridge.pictures import PIXEL, Picture
 from webcl._bridge.protocol import ProtocolError
-from webcl._core import regions, values
-from webcl._core.commands import Command
-from webcl._core.errors import show
-from webcl._core.host_memory import Bytes, byte_range
-from webcl._core.regions import Box
 from webcl._dialects.queue_base import event_for
-from webcl._extensions.html_image import _box_in
+from webcl._extensions.html.image import _box_in
+from webcl._idl import values
+from webcl._idl.errors import show
+from webcl._memory import regions
+from webcl._memory.host import Bytes, byte_range
+from webcl._memory.regions import Box
+from webcl._runtime.lanes import Command
 
 #: The position of `enqueueMapBuffer`'s wait list.
 _MAP_LIST = 5

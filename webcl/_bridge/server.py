@@ -27,8 +27,8 @@ from urllib.parse import quote, unquote
 from webcl._bridge import protocol, table
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
-from webcl._core import waiting
-from webcl._core.errors import WebCLException
+from webcl._idl.errors import WebCLException
+from webcl._runtime import waiting
 
 #: Opening one page more than this ends the session of the oldest.
 MOST_PAGES = 64

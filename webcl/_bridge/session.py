@@ -24,9 +24,9 @@ from webcl._bridge.protocol import Data, Memory, Message, ProtocolError
 from webcl._bridge.reads import Reads
 from webcl._bridge.table import Table, members
 from webcl._bridge.values import Argument, Decoder, Objects
-from webcl._core import background, callbacks, waiting
-from webcl._core.errors import WebCLException, show
 from webcl._dialects.root import Extension
+from webcl._idl.errors import WebCLException, show
+from webcl._runtime import background, callbacks, waiting
 
 #: Plain OpenCL would let a page out of its buffers, and WebGL's objects are in another process.
 WITHHELD = frozenset({"WEBCL_native", "KHR_gl_sharing"})

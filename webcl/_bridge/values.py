@@ -29,12 +29,12 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from webcl._arrays import typed_arrays
 from webcl._bridge.pictures import PIXEL, Picture, Video
 from webcl._bridge.protocol import Data, Memory, ProtocolError
 from webcl._bridge.reads import View
-from webcl._core import typed_arrays
-from webcl._core.errors import WebCLException, show
-from webcl._core.host_memory import Bytes
+from webcl._idl.errors import WebCLException, show
+from webcl._memory.host import Bytes
 
 #: The class and element of each kind of array. A DataView or an ArrayBuffer stays bytes.
 _ARRAYS: dict[str, tuple[Any, np.dtype[Any]]] = {

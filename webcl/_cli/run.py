@@ -7,7 +7,7 @@ import threading
 import warnings
 from pathlib import Path
 
-from webcl._core import process
+from webcl._runtime import process
 
 #: Seconds that exit waits for kernels whose program has gone. One of them may never end.
 _GRACE = 2.0

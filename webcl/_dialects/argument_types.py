@@ -7,7 +7,7 @@ number, such as an OR leaves, by the method that was given it.
 from enum import IntEnum
 from typing import NamedTuple
 
-from webcl._core.values import as_integer
+from webcl._idl.values import as_integer
 
 
 class NodeTypes(IntEnum):

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from webcl._core import values
-from webcl._core.arguments import SCALARS, LocalSlot, ObjectSlot, Packed, Slot, ValueSlot
-from webcl._core.conversions import to_floats
-from webcl._core.sampler import Sampler
+from webcl._api.sampler import Sampler
+from webcl._arrays.conversions import to_floats
 from webcl._dialects.argument_types import Stated
 from webcl._dialects.shapes import is_number
+from webcl._idl import values
+from webcl._kernels.arguments import SCALARS, LocalSlot, ObjectSlot, Packed, Slot, ValueSlot
 
 
 def check_type(slot: Slot, value: object, stated: Stated | None, code: object) -> None:

@@ -6,17 +6,8 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, cast
 
 from webcl import constants as cl
-from webcl._core import values
-from webcl._core.device import Device
-from webcl._core.errors import WebCLException, show
-from webcl._core.event import UserEvent
-from webcl._core.host_memory import HostMemory, as_array, byte_range
-from webcl._core.image_formats import Descriptor
-from webcl._core.memory import Buffer, Image
-from webcl._core.program import Program
-from webcl._core.queue import CommandQueue
-from webcl._core.sampler import Sampler
-from webcl._core.values import List, Number
+from webcl._api.queue import CommandQueue
+from webcl._api.sampler import Sampler
 from webcl._dialects import shapes
 from webcl._dialects.descriptors import OlderDescriptor, modernized
 from webcl._dialects.events import WebCLUserEvent
@@ -25,7 +16,16 @@ from webcl._dialects.program import WebCLProgram
 from webcl._dialects.queue import WebCLCommandQueue
 from webcl._dialects.resource import OlderResource
 from webcl._dialects.signatures import ContextOf
-from webcl._extensions.html_pictures import Picture, is_picture
+from webcl._extensions.html.pictures import Picture, is_picture
+from webcl._idl import values
+from webcl._idl.errors import WebCLException, show
+from webcl._idl.values import List, Number
+from webcl._kernels.programs import Program
+from webcl._memory.formats import Descriptor
+from webcl._memory.host import HostMemory, as_array, byte_range
+from webcl._memory.objects import Buffer, Image
+from webcl._runtime.devices import Device
+from webcl._runtime.events import UserEvent
 
 
 class WebCLContext(

@@ -3,9 +3,10 @@
 import dataclasses
 from typing import Any
 
-from webcl._core import image_formats, values
-from webcl._core.errors import WebCLException, show
 from webcl._dialects import shapes
+from webcl._idl import values
+from webcl._idl.errors import WebCLException, show
+from webcl._memory import formats as image_formats
 
 #: Each older member, with the one that 1.0 has. `size` held the width and the height.
 RENAMED = {"order": "channelOrder", "data_type": "channelType", "channelDataType": "channelType"}

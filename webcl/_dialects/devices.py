@@ -3,14 +3,14 @@
 from typing import Any, ClassVar
 
 from webcl import constants as cl
-from webcl._core import values
-from webcl._core.device import Device
-from webcl._core.errors import WebCLException
-from webcl._core.values import List, Number
 from webcl._dialects import constants as older
 from webcl._dialects import shapes
 from webcl._dialects.signatures import PlatformOf
 from webcl._extensions import interfaces as standard
+from webcl._idl import values
+from webcl._idl.errors import WebCLException
+from webcl._idl.values import List, Number
+from webcl._runtime.devices import Device
 
 #: The capabilities of a floating-point type, which has none unless the driver has this extension.
 _PRECISIONS = {older.DEVICE_DOUBLE_FP_CONFIG: "cl_khr_fp64", older.DEVICE_HALF_FP_CONFIG: "cl_khr_fp16"}

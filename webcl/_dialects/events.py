@@ -3,10 +3,10 @@
 from typing import Any
 
 from webcl import constants as cl
-from webcl._core import callbacks
-from webcl._core.values import Number
 from webcl._dialects.resource import OlderResource
 from webcl._extensions import interfaces as standard
+from webcl._idl.values import Number
+from webcl._runtime import callbacks
 
 _NO_DATA: Any = object()
 

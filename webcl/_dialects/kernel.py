@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from webcl._core.arguments import ValueSlot
-from webcl._core.device import Device
-from webcl._core.errors import WebCLException
-from webcl._core.values import Number
 from webcl._dialects import arguments
 from webcl._dialects.argument_types import NodeTypes, NokiaTypes, read_type
 from webcl._dialects.resource import OlderResource
 from webcl._extensions import interfaces as standard
+from webcl._idl.errors import WebCLException
+from webcl._idl.values import Number
+from webcl._kernels.arguments import ValueSlot
+from webcl._runtime.devices import Device
 
 _set_standard = standard.WebCLKernel.setArg
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from webcl._core import values
-from webcl._core.values import Number
 from webcl._dialects.descriptors import OlderDescriptor
 from webcl._dialects.resource import OlderResource
 from webcl._extensions import interfaces as standard
+from webcl._idl import values
+from webcl._idl.values import Number
 
 
 class WebCLMemoryObject(standard.WebCLMemoryObject, OlderResource):

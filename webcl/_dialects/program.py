@@ -5,16 +5,16 @@ from typing import Any, ClassVar
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import callbacks
-from webcl._core.device import Device
-from webcl._core.executable import Executable
-from webcl._core.kernel import Kernel
-from webcl._core.program import Devices
-from webcl._core.values import Number, as_list
 from webcl._dialects import shapes
 from webcl._dialects.kernel import WebCLKernel
 from webcl._dialects.resource import OlderResource
 from webcl._dialects.signatures import ProgramOf
+from webcl._idl.values import Number, as_list
+from webcl._kernels.executable import Executable
+from webcl._kernels.kernels import Kernel
+from webcl._kernels.programs import Devices
+from webcl._runtime import callbacks
+from webcl._runtime.devices import Device
 
 _NO_CALLBACK: Any = object()
 

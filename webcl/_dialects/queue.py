@@ -4,17 +4,17 @@
 from typing import Any, overload
 
 from webcl import constants as cl
-from webcl._core import values
-from webcl._core.errors import WebCLException, show
-from webcl._core.event import Event, WaitList
-from webcl._core.kernel import Kernel
-from webcl._core.ndrange import CALL
-from webcl._core.typed_arrays import Int32Array
-from webcl._core.values import Number, Numbers
+from webcl._arrays.typed_arrays import Int32Array
 from webcl._dialects import shapes
 from webcl._dialects.queue_base import Returned, event_for, returnable_event
 from webcl._dialects.queue_memory import MemoryCommands
 from webcl._extensions import interfaces as standard
+from webcl._idl import values
+from webcl._idl.errors import WebCLException, show
+from webcl._idl.values import Number, Numbers
+from webcl._kernels.kernels import Kernel
+from webcl._kernels.ndrange import CALL
+from webcl._runtime.events import Event, WaitList
 
 _launch = standard.WebCLCommandQueue.enqueueNDRangeKernel
 _LEFT_OUT: Any = object()

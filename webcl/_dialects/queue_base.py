@@ -10,14 +10,15 @@ from typing import Any, TypeAlias
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._core import background, commands, waiting
-from webcl._core.callbacks import Callback
-from webcl._core.commands import Command, Order
-from webcl._core.event import WaitList
-from webcl._core.resource import Resource
 from webcl._dialects.events import WebCLEvent
 from webcl._dialects.resource import OlderResource
 from webcl._extensions import interfaces as standard
+from webcl._runtime import background, waiting
+from webcl._runtime import lanes as commands
+from webcl._runtime.callbacks import Callback
+from webcl._runtime.events import WaitList
+from webcl._runtime.lanes import Command, Order
+from webcl._runtime.resources import Resource
 
 #: An event or None. `Any` stands for the None, so that code in Nokia's dialect needs no check to satisfy mypy.
 Returned: TypeAlias = WebCLEvent | Any

@@ -4,18 +4,18 @@
 from typing import Any
 
 from webcl import _driver as driver
-from webcl._core import values
-from webcl._core.event import Event, WaitList
-from webcl._core.host_memory import HostMemory
-from webcl._core.memory import Buffer, MemoryObject
-from webcl._core.typed_arrays import Uint8Array
-from webcl._core.values import Number
+from webcl._arrays.typed_arrays import Uint8Array
 from webcl._dialects import shapes
 from webcl._dialects.queue_base import OlderQueue, Returned, event_for
 from webcl._dialects.signatures import parameters_of
-from webcl._extensions.html_overloads import OMITTED
-from webcl._extensions.html_pictures import Picture
+from webcl._extensions.html.overloads import OMITTED
+from webcl._extensions.html.pictures import Picture
 from webcl._extensions.interfaces import WebCLCommandQueue as Standard
+from webcl._idl import values
+from webcl._idl.values import Number
+from webcl._memory.host import HostMemory
+from webcl._memory.objects import Buffer, MemoryObject
+from webcl._runtime.events import Event, WaitList
 
 # Looked up once, since `super()` would cost these two as much again as the rest of their adapters.
 _read_buffer = Standard.enqueueReadBuffer

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from webcl._core.resource import Resource
+from webcl._runtime.resources import Resource
 
 
 class OlderResource(Resource[Any]):

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from webcl import constants as cl
-from webcl._core import values
-from webcl._core.context import Context
-from webcl._core.errors import WebCLException, show
-from webcl._core.platform import Platform
-from webcl._core.values import List, Number
+from webcl._api.context import Context
+from webcl._api.devices import Platform
 from webcl._dialects import events, shapes
 from webcl._dialects.argument_types import NodeTypes, NokiaTypes, Sizes
 from webcl._dialects.constant_members import OlderConstants
 from webcl._dialects.context import WebCLContext
 from webcl._dialects.devices import WebCLPlatform
-from webcl._extensions import gl_sharing
 from webcl._extensions import interfaces as standard
-from webcl._extensions.gl_api import is_released
+from webcl._extensions.gl import sharing as gl_sharing
+from webcl._extensions.gl.api import is_released
+from webcl._idl import values
+from webcl._idl.errors import WebCLException, show
+from webcl._idl.values import List, Number
 
 
 class WebCLRoot(standard.WebCLRoot, OlderConstants):

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from webcl import constants as cl
-from webcl._core.memory import Image
-from webcl._core.values import as_integer, as_list
-from webcl._extensions.html_pictures import is_picture
+from webcl._extensions.html.pictures import is_picture
+from webcl._idl.values import as_integer, as_list
+from webcl._memory.objects import Image
 
 HOST_POINTER_FLAGS = cl.MEM_USE_HOST_PTR | cl.MEM_ALLOC_HOST_PTR | cl.MEM_COPY_HOST_PTR
 ARGUMENT_INFO_OPTION = re.compile(r"(?<!\S)-cl-kernel-arg-info(?!\S)")

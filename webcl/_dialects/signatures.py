@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from webcl import constants as cl
-from webcl._core.device import Device
-from webcl._core.event import UserEvent
-from webcl._core.kernel import Kernel
-from webcl._core.memory import Buffer, Image
-from webcl._core.program import Program
-from webcl._core.sampler import Sampler
-from webcl._core.values import List, Number
+from webcl._api.sampler import Sampler
 from webcl._extensions import interfaces as standard
+from webcl._idl.values import List, Number
+from webcl._kernels.kernels import Kernel
+from webcl._kernels.programs import Program
+from webcl._memory.objects import Buffer, Image
+from webcl._runtime.devices import Device
+from webcl._runtime.events import UserEvent
 
 P = ParamSpec("P")
 Result = TypeVar("Result")

@@ -5,24 +5,30 @@ KHR_fp64 and KHR_fp16 add no members. A build asks the device whether they are e
 
 from typing import Any, ClassVar
 
-from webcl._core.context import Context
-from webcl._core.device import Device
-from webcl._core.event import UserEvent
-from webcl._core.kernel import Kernel
-from webcl._core.memory import Buffer, Image
-from webcl._core.platform import Platform
-from webcl._core.program import Program
-from webcl._core.queue import CommandQueue
-from webcl._core.sampler import Sampler
-from webcl._extensions.gl_sharing import GLCommandQueue, GLContext, GLMemoryObject, GLRoot
-from webcl._extensions.html_video import VideoCommandQueue, VideoContext, VideoImage
-from webcl._extensions.native import NativeDevice, NativeEvent, NativePlatform, NativeRoot, NativeSampler
-from webcl._extensions.native_context import NativeContext
-from webcl._extensions.native_memory import NativeBuffer, NativeImage, NativeMemoryObject
-from webcl._extensions.native_programs import NativeKernel, NativeProgram
-from webcl._extensions.native_queue import NativeCommandQueue
+from webcl._api.context import Context
+from webcl._api.devices import Platform
+from webcl._api.queue import CommandQueue
+from webcl._api.sampler import Sampler
+from webcl._extensions.gl.sharing import GLCommandQueue, GLContext, GLMemoryObject, GLRoot
+from webcl._extensions.html.video import VideoCommandQueue, VideoContext, VideoImage
+from webcl._extensions.native.arguments import NativeKernel, NativeProgram
+from webcl._extensions.native.memory import NativeContext
+from webcl._extensions.native.objects import NativeBuffer, NativeImage, NativeMemoryObject
+from webcl._extensions.native.queries import (
+    NativeDevice,
+    NativeEvent,
+    NativePlatform,
+    NativeRoot,
+    NativeSampler,
+)
 from webcl._extensions.system_info import UnmaskedDevice, UnmaskedPlatform
 from webcl._extensions.validation_info import ValidatingProgram
+from webcl._kernels.kernels import Kernel
+from webcl._kernels.programs import Program
+from webcl._memory.mapping import NativeCommandQueue
+from webcl._memory.objects import Buffer, Image
+from webcl._runtime.devices import Device
+from webcl._runtime.events import UserEvent
 
 #: Each extension, with the OpenCL extension that it needs from the driver, if any.
 EXTENSIONS: dict[str, str | None] = {

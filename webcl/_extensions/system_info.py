@@ -6,10 +6,10 @@ The UNMASKED_* constants have the values of the plain ones, so enabling the exte
 from typing import Any
 
 from webcl import constants as cl
-from webcl._core import values
-from webcl._core.device import DRIVER_QUERIES, Device
-from webcl._core.platform import Platform
-from webcl._core.values import Number
+from webcl._api.devices import Platform
+from webcl._idl import values
+from webcl._idl.values import Number
+from webcl._runtime.devices import DRIVER_QUERIES, Device
 
 NAME = "WEBCL_system_info"
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from webcl import _language as language
 from webcl import constants as cl
-from webcl._core import background, build_options, callbacks
-from webcl._core.device import Device
-from webcl._core.errors import WebCLException
-from webcl._core.program import Program
+from webcl._idl.errors import WebCLException
+from webcl._kernels import build_options
+from webcl._kernels.programs import Program
 from webcl._language.diagnostics import format_log
+from webcl._runtime import background, callbacks
+from webcl._runtime.devices import Device
 
 NAME = "WEBCL_validation_info"
 

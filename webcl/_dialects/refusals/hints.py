@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
 from webcl import constants as cl
-from webcl._core.errors import WebCLException
 from webcl._dialects import constants as older
 from webcl._dialects import shapes
 from webcl._dialects.refusals.spellings import FORM_OF_NAME, SPELLINGS
+from webcl._idl.errors import WebCLException
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

@@ -3,22 +3,22 @@
 from typing import Any, ClassVar, cast
 
 from webcl import constants as cl
-from webcl._core.device import Device
-from webcl._core.event import UserEvent
-from webcl._core.host_memory import HostMemory
-from webcl._core.image_formats import Descriptor, WebCLImageDescriptor
-from webcl._core.kernel import Kernel
-from webcl._core.memory import Buffer, Image
-from webcl._core.program import Program
-from webcl._core.queue import CommandQueue
-from webcl._core.sampler import Sampler
-from webcl._core.values import List, Number
+from webcl._api.queue import CommandQueue
+from webcl._api.sampler import Sampler
 from webcl._dialects.descriptors import AnyDescriptor
 from webcl._dialects.refusals import recognisers as recognise
 from webcl._dialects.refusals.hints import WithoutOlderNames, explained
 from webcl._dialects.signatures import ContextOf, ProgramOf
 from webcl._extensions import interfaces as standard
-from webcl._extensions.html_pictures import Picture
+from webcl._extensions.html.pictures import Picture
+from webcl._idl.values import List, Number
+from webcl._kernels.kernels import Kernel
+from webcl._kernels.programs import Program
+from webcl._memory.formats import Descriptor, WebCLImageDescriptor
+from webcl._memory.host import HostMemory
+from webcl._memory.objects import Buffer, Image
+from webcl._runtime.devices import Device
+from webcl._runtime.events import UserEvent
 
 _Queue = standard.WebCLCommandQueue
 

@@ -2,14 +2,14 @@
 
 from typing import Any, TypeAlias
 
-from webcl._core.errors import WebCLException
-from webcl._core.memory import MemoryObject
-from webcl._core.resource import Argument
-from webcl._core.values import as_integer, as_list
 from webcl._dialects import arguments, shapes
 from webcl._dialects.argument_types import NodeTypes
 from webcl._dialects.descriptors import RENAMED
 from webcl._dialects.devices import DROPPED_QUERIES
+from webcl._idl.errors import WebCLException
+from webcl._idl.values import as_integer, as_list
+from webcl._memory.objects import MemoryObject
+from webcl._runtime.resources import Argument
 
 Args: TypeAlias = tuple[Any, ...]
 

@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from webcl._core.context import Context
-from webcl._core.device import Device
-from webcl._core.platform import Platform
-from webcl._core.values import List
+from webcl._api.context import Context
+from webcl._api.devices import Platform
 from webcl._dialects.refusals import recognisers as recognise
 from webcl._dialects.refusals.hints import WithoutOlderNames, explained, warn_of_case
 from webcl._dialects.refusals.interfaces import WebCLContext
 from webcl._dialects.signatures import PlatformOf
 from webcl._extensions import interfaces as standard
+from webcl._idl.values import List
+from webcl._runtime.devices import Device
 
 
 class WebCLDevice(standard.WebCLDevice, WithoutOlderNames):

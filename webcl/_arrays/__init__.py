@@ -1,0 +1,1 @@
+"""JavaScript's typed arrays, ArrayBuffer and DataView, on NumPy."""

@@ -1,1 +1,0 @@
-"""The WebCL 1.0 object model, a module per interface. It checks every rule before the driver sees a call."""

@@ -1,0 +1,1 @@
+"""KHR_gl_sharing, on moderngl."""

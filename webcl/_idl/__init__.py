@@ -1,0 +1,1 @@
+"""What Web IDL gives every call: its exception, and the conversion of its arguments."""

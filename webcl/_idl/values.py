@@ -1,0 +1,99 @@
+"""Numbers, enums and sequences, converted as Web IDL converts them, except that nothing wraps."""
+
+import math
+import operator
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
+
+import numpy as np
+
+from webcl import constants as cl
+from webcl._idl.errors import WebCLException, show
+
+T = TypeVar("T")
+
+#: Where the IDL wants an integer, a float is truncated: JavaScript's `/` feeds many a size.
+Number: TypeAlias = SupportsIndex | float | np.floating[Any]
+Numbers: TypeAlias = Sequence[Number] | np.ndarray[Any, Any]
+
+UINT_MAX = 2**32 - 1
+
+
+class List(list[T]):
+    """A list that also has JavaScript's `length`."""
+
+    @property
+    def length(self) -> int:
+        return len(self)
+
+
+def as_integer(value: Any) -> int | None:
+    """`value` truncated, or None if it is not a finite number."""
+    if isinstance(value, float | np.floating):
+        return int(value) if math.isfinite(value) else None
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
+
+
+def unsigned(call: str, what: str, value: object, error: str = "INVALID_VALUE") -> int:
+    """A size, offset or index. Raises `error` unless it is a number from 0 to 2**63 - 1."""
+    number = value if type(value) is int else as_integer(value)
+    if number is None or not 0 <= number < 2**63:
+        raise WebCLException(
+            error, f"{call}: {what} must be a non-negative number in range, got {show(value)}"
+        )
+    return number
+
+
+def as_list(value: object) -> list[Any] | None:
+    """The elements of a sequence or one-dimensional array, or None for anything else."""
+    if isinstance(value, list | tuple):
+        return list(value)
+    if isinstance(value, np.ndarray):
+        return list(value.tolist()) if value.ndim == 1 else None
+    return list(value) if isinstance(value, Sequence) and not isinstance(value, str | bytes) else None
+
+
+def unsigneds(
+    call: str, what: str, value: object, length: int, error: str = "INVALID_VALUE"
+) -> tuple[int, ...]:
+    """An origin, region or work size. Raises `error` unless it is a sequence of `length` unsigned numbers."""
+    elements = as_list(value)
+    if elements is None or len(elements) != length:
+        raise WebCLException(
+            error, f"{call}: {what} must be a sequence of length {length}, got {show(value)}"
+        )
+    return tuple([unsigned(call, f"each element of {what}", element, error) for element in elements])
+
+
+def boolean(call: str, what: str, value: object) -> bool:
+    """A CLboolean: anything that has a truth value."""
+    try:
+        return bool(value)
+    except ValueError:
+        raise TypeError(f"{call}: {what} must be True or False, got {show(value)}") from None
+
+
+def enum(call: str, what: str, value: object, names: Collection[str], error: str = "INVALID_VALUE") -> int:
+    """One of the constants called `names`. Raises `error` for anything else."""
+    number = as_integer(value)
+    if number is None or all(number != getattr(cl, name) for name in names):
+        raise WebCLException(error, f"{call}: {what} must be one of {', '.join(names)}, got {show(value)}")
+    return number
+
+
+def memory_flags(call: str, value: object) -> int:
+    return enum(call, "memFlags", value, ("MEM_READ_WRITE", "MEM_WRITE_ONLY", "MEM_READ_ONLY"))
+
+
+def answer(call: str, name: object, answers: Mapping[str, T]) -> T:
+    """The entry of `answers`, a table by constant name, for the query whose number is `name`."""
+    number = name if type(name) is int else as_integer(name)
+    for key in answers:
+        if getattr(cl, key) == number:
+            return answers[key]
+    raise WebCLException(
+        "INVALID_VALUE", f"{call}: name must be one of {', '.join(answers)}, got {show(name)}"
+    )

@@ -1,0 +1,1 @@
+"""Programs and kernels: building, arguments, ranges and launches."""

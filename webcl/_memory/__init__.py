@@ -1,0 +1,1 @@
+"""Buffers, images and samplers, and the commands that move their bytes."""

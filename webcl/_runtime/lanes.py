@@ -1,0 +1,297 @@
+"""The order of commands: which go to the driver at once, and which we hold back until they can run.
+
+The driver never sees a user event. Given one that fails, or is never set, drivers hang, abort, or run the
+commands anyway. So a command that waits for a user event is *held* here, with everything that must follow
+it, and is handed over only once it can run to its end unaided. It follows that:
+
+- every command the driver has will finish, so waiting for one cannot deadlock;
+- a command whose wait list holds a failure is failed by us, and never reaches the driver;
+- commands that merely follow a failed one still run, so the queue stays usable.
+
+The same holding lets a command do part of its work on the host (`Lane.enqueue_on_host`).
+All state here is guarded by `lock`. No caller's code runs under it.
+"""
+
+import itertools
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from enum import Enum, auto
+from functools import partial
+from typing import TypeAlias
+
+from webcl import _driver as driver
+from webcl import constants as cl
+from webcl._runtime import background
+from webcl._runtime.watching import Watch
+
+#: Enqueues a command on the driver without blocking, given the queue and the wait list.
+Action: TypeAlias = Callable[[driver.Queue, list[driver.Event] | None], driver.Event]
+Listener: TypeAlias = Callable[[], object]
+
+lock = threading.RLock()
+
+#: Every queue that exists, or still has work. Exit waits for them.
+lanes: "set[Lane]" = set()
+
+_FAILED_WAIT = cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+_serial_numbers = itertools.count()
+
+
+class Order(Enum):
+    """How a command is ordered in an out-of-order queue, beyond its wait list."""
+
+    FREE = auto()
+    #: Follows every earlier command.
+    MARKER = auto()
+    #: Every later command follows it, and fails if its wait list does.
+    GATE = auto()
+    #: Follows every earlier command, and every later one follows it.
+    BARRIER = auto()
+
+
+class Command:
+    """What an event stands for. It is held, then either submitted to the driver or settled by us.
+
+    A user event is a command with no lane, which `settle` ends.
+    """
+
+    __slots__ = (
+        "action",
+        "blockers",
+        "first",
+        "followers",
+        "held",
+        "lane",
+        "listeners",
+        "native",
+        "needs",
+        "outcome",
+        "serial",
+        "work",
+    )
+
+    def __init__(self, lane: "Lane | None", action: Action = driver.marker, needs: "Sequence[Command]" = ()):
+        self.lane = lane
+        self.action = action
+        self.needs = needs
+        #: What to do on the host, once the event of `action` has completed.
+        self.work: background.Job | None = None
+        self.held = True
+        self.native: driver.Event | None = None
+        #: For host work, the marker that preceded it. Profiling times start there.
+        self.first: driver.Event | None = None
+        #: The final status, if we settled it.
+        self.outcome: int | None = None
+        self.serial = 0
+        self.blockers = 0
+        self.followers: list[Command] = []
+        self.listeners: list[Listener] = []
+
+    def status(self) -> int:
+        if self.outcome is not None:
+            return self.outcome
+        if self.native is not None:
+            return driver.event_status(self.native)
+        return cl.QUEUED if self.lane else cl.SUBMITTED
+
+    def settle(self, status: int) -> bool:
+        """Ends a user event, and lets go of what waited for it. False if it had ended already."""
+        with lock:
+            if self.outcome is not None:
+                return False
+            self.outcome = status
+            if not self.followers:
+                _let_go(self)
+                return True
+        background.run_to_the_end(partial(_let_go, self))  # Stopped halfway, it would strand the rest.
+        return True
+
+    def when_done(self, listener: Listener) -> None:
+        """Calls `listener`, which must be brief, on any thread once this has completed or failed."""
+        with lock:
+            if self.held:
+                self.listeners.append(listener)
+            elif self.lane is None or self.native is None:
+                listener()
+            else:
+                self.lane.watch.add(self.serial, partial(self.lane.block_on, self), listener)
+
+
+class Lane:
+    """The commands of one queue. It outlives its WebCLCommandQueue until they have all ended."""
+
+    def __init__(self, native: driver.Queue, properties: int) -> None:
+        self.native = native
+        #: Intel's driver forgets a context that only its queues refer to, and then cannot allocate in it.
+        self.context = native.context
+        self.in_order = not properties & cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+        self._timed = bool(properties & cl.QUEUE_PROFILING_ENABLE)
+        #: Nothing is held, so a command with no wait list may go straight to the driver, without the lock.
+        self.direct = True
+        #: Work of unknown length may be running, so a wait has to stay open to Ctrl-C. Only a hint.
+        self.busy = False
+        #: The newest held command that a new one has to follow.
+        self.fence: Command | None = None
+        self._gate: Command | None = None
+        self._held: dict[Command, None] = {}
+        self._transfers: deque[driver.Event] = deque()
+        self.watch = Watch(self.in_order)
+        lanes.add(self)
+
+    def enqueue(self, action: Action, needs: Sequence[Command] = (), order: Order = Order.FREE) -> Command:
+        """Submits a command now, raising the driver's error if it has one, or holds it."""
+        return self._add(Command(self, action, needs), order)
+
+    def enqueue_on_host(self, work: background.Job, needs: Sequence[Command] = ()) -> Command:
+        """Runs `work` on a worker thread, at this place in the queue's order."""
+        command = Command(self, self._turn, needs)
+        command.work = work
+        return self._add(command, Order.FREE)
+
+    def marker(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        """The action of a marker whose times may be asked for."""
+        return (driver.timed_marker if self._timed else driver.marker)(queue, wait_for)
+
+    def _turn(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        """In an in-order queue, host work follows its wait list and all earlier commands. One marker may not."""
+        if self.in_order and wait_for:
+            driver.barrier(queue, wait_for)
+            wait_for = None
+        return self.marker(queue, wait_for)
+
+    def _add(self, command: Command, order: Order) -> Command:
+        with lock:
+            if self._gate is not None and order not in (Order.MARKER, Order.BARRIER):
+                command.needs = [*command.needs, self._gate]
+            follows_all = not self.in_order and order in (Order.MARKER, Order.BARRIER)
+            for earlier in (*command.needs, *(self._held if follows_all else (self.fence,))):
+                if earlier is not None and earlier.held:
+                    earlier.followers.append(command)
+                    command.blockers += 1
+            if not command.blockers and self._start(command):
+                command.held = False
+                return command
+            self.direct = False
+            self._held[command] = None
+            if self.in_order or order in (Order.GATE, Order.BARRIER):
+                self.fence = command
+            if order is Order.GATE:
+                self._gate = command
+            return command
+
+    def _start(self, command: Command) -> bool:
+        """Hands over a command whose turn has come. False if it stays held, for its work on the host."""
+        needs, action, work = command.needs, command.action, command.work
+        command.needs, command.action, command.work = (), driver.marker, None
+        if any(need.status() < 0 for need in needs):
+            command.outcome = _FAILED_WAIT
+            return True
+        for need in needs:
+            if need.lane is not None and need.lane is not self:
+                need.lane.native.flush()  # Or the driver may never start what we are about to wait for.
+        native = action(self.native, [need.native for need in needs if need.native is not None] or None)
+        self.busy = True
+        if work is not None:
+            command.first = native
+            self.native.flush()
+            background.run(partial(self._work_on_host, command, native, work))
+            return False
+        command.native, command.serial = native, next(_serial_numbers)
+        return True
+
+    def _work_on_host(self, command: Command, turn: driver.Event, work: background.Job) -> None:
+        outcome: int | None = cl.OUT_OF_RESOURCES
+        try:
+            turn.wait()
+            work()
+            command.native, command.serial = self.marker(self.native, [turn]), next(_serial_numbers)
+            outcome = None
+        except driver.Error as error:
+            outcome = _status_of(error)
+        finally:
+            command.outcome = outcome
+            _let_go(command)
+
+    def resume(self, command: Command) -> bool:
+        """`_start` for a held command. There is no caller to raise to, so an error becomes its status."""
+        try:
+            return self._start(command)
+        except driver.Error as error:
+            command.outcome = _status_of(error)
+        except (ValueError, BufferError):  # Its host array has been made read-only meanwhile.
+            command.outcome = cl.INVALID_VALUE
+        except MemoryError:
+            command.outcome = cl.OUT_OF_HOST_MEMORY
+        return True
+
+    def unhold(self, command: Command) -> None:
+        self._held.pop(command, None)
+        if self.fence is command:
+            self.fence = None
+        if self._gate is command:
+            self._gate = None
+        self.direct = not self._held
+
+    def keep(self, transfer: driver.Event) -> driver.Event:
+        """Keeps the event of a transfer, and with it the host array, until it has ended."""
+        self.drop_finished_transfers()
+        self._transfers.append(transfer)
+        return transfer
+
+    def drop_finished_transfers(self) -> None:
+        if self._transfers:
+            with lock:
+                while self._transfers and driver.event_status(self._transfers[0]) <= cl.COMPLETE:
+                    with suppress(driver.Error):
+                        self._transfers.popleft().wait()  # This lets go of the array, though the event lives on.
+
+    def block_on(self, command: Command) -> None:
+        """Blocks inside the driver, deaf to Ctrl-C, until a submitted command has completed or failed."""
+        if command.native is not None:
+            with suppress(driver.Error):  # A failure shows in the command's status.
+                self.native.flush()
+                command.native.wait()
+            self.drop_finished_transfers()
+
+    def retire(self) -> None:
+        """Lets this lane go once its work has ended. Safe to call from a finalizer."""
+        if self.direct and not self.busy and not self._transfers:
+            lanes.discard(self)
+        else:
+            background.post(self._retire_when_done)
+
+    def _retire_when_done(self) -> None:
+        try:
+            self.enqueue(driver.marker, order=Order.MARKER).when_done(partial(lanes.discard, self))
+        except driver.Error:  # The device is lost, and the work with it.
+            lanes.discard(self)
+
+
+def _status_of(error: driver.Error) -> int:
+    return driver.error_code(error) or cl.OUT_OF_RESOURCES
+
+
+def _let_go(first: Command) -> None:
+    """Marks a command as no longer held, and starts in order those that were waiting only for it."""
+    ready = deque([first])
+    touched = set()
+    with lock:
+        while ready:
+            command = ready.popleft()
+            command.held = False
+            if command.lane is not None:
+                command.lane.unhold(command)
+                touched.add(command.lane)
+            listeners, followers = command.listeners, command.followers
+            command.listeners, command.followers = [], []
+            for listener in listeners:
+                command.when_done(listener)
+            for follower in followers:
+                follower.blockers -= 1
+                if not follower.blockers and follower.lane is not None and follower.lane.resume(follower):
+                    ready.append(follower)
+    for lane in touched:
+        with suppress(driver.Error):  # The commands' own status will tell.
+            lane.native.flush()

@@ -1,0 +1,113 @@
+"""Blocking until a command has ended, without going deaf to Ctrl-C and without waiting for ever.
+
+No caller's thread waits long inside the driver. There it could not be interrupted, and if it came back
+while the interpreter was exiting it would abort the process.
+"""
+
+import threading
+import time
+from collections.abc import Iterable
+from functools import partial
+from typing import NoReturn
+
+from webcl import constants as cl
+from webcl._idl.errors import WebCLException, error_name
+from webcl._runtime import background
+from webcl._runtime.lanes import Command, Lane
+
+#: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
+_POLL = 250e-6
+#: Seconds between looks at whether a held command can still be let go.
+_PATIENCE = 0.05
+
+#: Called when a wait has ended, and before a callback runs. Debug mode reports its faults from here.
+after_wait: list[background.Job] = []
+
+
+class _Guest(threading.local):
+    """What a thread declares when it makes the calls of a program with its own event loop, as JavaScript has."""
+
+    #: The program is inside one of its callbacks.
+    in_callback = False
+    #: No other thread can reach the program's objects.
+    alone = False
+
+
+guest = _Guest()
+
+
+def refuse_in_callback(call: str, remedy: str) -> None:
+    """Raises INVALID_OPERATION if called from a WebCLCallback (specification, "Callbacks")."""
+    if threading.get_ident() == background.callback_thread or guest.in_callback:
+        raise WebCLException("INVALID_OPERATION", f"{call} is not allowed inside a callback; {remedy}")
+
+
+def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
+    """Returns once none of `commands` is held. Raises INVALID_OPERATION if that can never happen."""
+    for command in commands:
+        if command is None or not command.held:
+            continue
+        ended = _signal_for(command)
+        while command.held and not ended.acquire(timeout=_PATIENCE):
+            if _alone() and command.held:
+                raise WebCLException(
+                    "INVALID_OPERATION",
+                    f"{call} would block for ever: it waits for a user event that no callback or other thread "
+                    "is left to set; call setStatus first, or use the non-blocking form",
+                )
+
+
+def _alone() -> bool:
+    """Whether no thread but this one can make another WebCL call."""
+    others = (
+        thread
+        for thread in threading.enumerate()
+        if thread is not threading.current_thread() and thread.is_alive()
+    )
+    unaccompanied = guest.alone or all(isinstance(thread, background.LibraryThread) for thread in others)
+    return unaccompanied and background.idle()
+
+
+def _signal_for(command: Command) -> threading.Lock:
+    signal = threading.Lock()
+    signal.acquire()
+    command.when_done(signal.release)
+    return signal
+
+
+def wait(call: str, command: Command) -> int:
+    """Blocks until `command` has ended, and returns its status."""
+    if command.held:
+        wait_until_submitted(call, [command])
+    lane = command.lane
+    if lane is not None and command.native is not None:
+        if background.stopped and threading.current_thread() is threading.main_thread():
+            lane.block_on(command)  # In an exit handler that runs after ours.
+        else:
+            _wait_in_python(lane, command)
+    for job in after_wait:
+        job()
+    return command.status()
+
+
+def _wait_in_python(lane: Lane, command: Command) -> None:
+    lane.native.flush()
+    deadline = time.perf_counter() + _POLL
+    while command.status() > cl.COMPLETE:
+        if time.perf_counter() > deadline:
+            background.run_and_wait(partial(lane.block_on, command))
+            break
+    lane.drop_finished_transfers()
+
+
+def raise_failure(call: str, status: int) -> NoReturn:
+    """For a blocking call whose own command ended with the negative `status`."""
+    name = error_name(None if status == -1 else status)  # PoCL's -1 means any failure, not DEVICE_NOT_FOUND.
+    raise WebCLException(name, f"{call}: the command failed with {explain(status)}")
+
+
+def explain(status: int) -> str:
+    """A negative execution status, in words."""
+    if status == cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
+        return f"status {status}: an event that it waited for failed, or was a user event released or dropped unset"
+    return f"status {status}"
