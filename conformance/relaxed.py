@@ -3,6 +3,7 @@
 _TRANSFERS = [
     f"enqueue{way}{what}" for way in ("Read", "Write") for what in ("Buffer", "BufferRect", "Image")
 ]
+_IMAGES = ["ReadImage", "WriteImage", "CopyImage", "CopyImageToBuffer", "CopyBufferToImage"]
 
 RELAXED: dict[str, set[str]] = {
     "createContext.bad-type": {"context-any-type"},
@@ -21,5 +22,10 @@ RELAXED: dict[str, set[str]] = {
     "setArg.wrong-length": {"longer-array", "other-integer-array"},
     "enqueueMarker.used-event": {"returned-marker"},
     "finish.blocking-in-callback": {"blocking-in-callback"},
+    **{
+        f"enqueue{way}BufferRect.not-three-numbers": {"rect-two-elements"}
+        for way in ("Read", "Write", "Copy")
+    },
+    **{f"enqueue{what}.not-two-numbers": {"image-three-elements"} for what in _IMAGES},
     **{f"{method}.blocking-in-callback": {"blocking-in-callback"} for method in _TRANSFERS},
 }

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 from conformance.devices import devices_of, new_root
 from webcl import _driver as driver
+from webcl._api.devices import device_state
 
 
 class Simulation:
@@ -16,7 +17,7 @@ class Simulation:
 
     def __init__(self, api, device_index, monkeypatch):
         self.api = api
-        self.facts = devices_of(new_root(api))[device_index]._facts
+        self.facts = device_state(devices_of(new_root(api))[device_index]).facts
         self.monkeypatch = monkeypatch
         self.roots = []
         create_context = driver.create_context

@@ -4,6 +4,7 @@ To add an output, write a function that returns its text and give it a row in `O
 `tests/test_spec.py` fails when a committed file differs from what its function returns.
 """
 
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -11,7 +12,9 @@ import spec
 from spec import javascript, reference
 
 ROOT = spec.FOLDER.parent
-ORIGINS = {"draft": "D", "node-webcl": "N", "nokia": "K"}
+ANSWERS = {"DOMString": "Text", "CLboolean": "Boolean"} | dict.fromkeys(
+    ("CLuint", "CLint", "CLulong", "CLenum"), "Number"
+)
 
 
 def assignments(groups: list[dict[str, Any]], indent: str = "") -> str:
@@ -25,10 +28,10 @@ def assignments(groups: list[dict[str, Any]], indent: str = "") -> str:
     return "\n".join(blocks)
 
 
-def python_header(purpose: str, table: str) -> str:
+def python_header(purpose: str, table: str, imports: str = "Final") -> str:
     """Return the docstring and import that open a generated module of constants."""
     notice = f"Generated from spec/{table}.json by `python -m spec.generate`. Do not edit."
-    return f'"""{purpose}\n\n{notice}\n"""\n\nfrom typing import Final\n\n'
+    return f'"""{purpose}\n\n{notice}\n"""\n\nfrom typing import {imports}\n\n'
 
 
 def constants_module() -> str:
@@ -82,32 +85,37 @@ def older_constant_members() -> str:
     )
 
 
-def literal(text: str) -> str:
-    """Return a string literal, quoted as the formatter would."""
-    return repr(text) if '"' in text else f'"{text}"'
-
-
-def spellings_module() -> str:
-    """Return the 1.0 spellings that `webcl.strict` shows, since the tables are not installed with it."""
-    forms = [form for form in spec.load("dialects")["forms"] if form["strict"] != "accepted"]
-    spellings = "".join(f'    "{form["id"]}": {literal(form["standard"])},\n' for form in forms)
-    names = "".join(f'    "{name}": "{form["id"]}",\n' for form in forms for name in form.get("names", []))
-    return (
-        python_header("How WebCL 1.0 spells each older form.", "dialects")
-        + f"#: By the form's id.\nSPELLINGS: Final = {{\n{spellings}}}\n\n"
-        + f"#: The form to which each older name belongs.\nFORM_OF_NAME: Final = {{\n{names}}}\n"
-    )
+def queries_module() -> str:
+    """Return the module that groups the info queries by the type of their answer."""
+    groups: dict[str, list[str]] = {}
+    for table in spec.load("queries"):
+        subject = table["method"].removeprefix("get").removesuffix("Info") or table["interface"].removeprefix(
+            "WebCL"
+        )
+        for query in table["queries"]:
+            answer = query["type"].rstrip("?")
+            element = answer.removeprefix("sequence<").removesuffix(">")
+            kind = ANSWERS.get(element) or element.removeprefix("WebCL")
+            groups.setdefault(subject + kind + "s" * (element != answer), []).append(query["name"])
+    lines = []
+    for alias, names in groups.items():
+        numbers = textwrap.wrap(" ".join(f"0x{spec.constants()[name]:X}," for name in names), 104)
+        listed = numbers[0][:-1] if len(names) < 9 else "".join(f"\n    {line}" for line in numbers) + "\n"
+        lines.append(f"{alias}: TypeAlias = Literal[{listed}]{'' if len(names) < 9 else '  # fmt: skip'}\n")
+    purpose = "The info queries, by what they ask about and the type of their answer."
+    return python_header(purpose, "queries", "Literal, TypeAlias") + "".join(lines)
 
 
 def porting_page() -> str:
     """Return docs/porting.md, with the table of forms written between its two markers."""
-    start, end = "<!-- forms: generated from spec/dialects.json -->\n", "<!-- end of forms -->\n"
+    from webcl._dialects.table import FORMS  # Here, since it needs the constants to have been generated.
+
+    start, end = "<!-- forms: generated from webcl/_dialects -->\n", "<!-- end of forms -->\n"
     page = (ROOT / "docs/porting.md").read_text(encoding="utf-8")
     rows = ["| Older form | From | In 1.0 | Notes |\n", "|---|---|---|---|\n"]
-    for form in spec.load("dialects")["forms"]:
-        origins = " ".join(ORIGINS[dialect] for dialect in form["dialects"])
-        note = form.get("note", "`webcl.strict` takes it too." if form["strict"] == "accepted" else "")
-        cells = [f"`{form['old']}`", origins, f"`{form['standard']}`", note]
+    for form in FORMS.rows:
+        note = form.note or ("`webcl.strict` takes it too." if form.strict == "accepted" else "")
+        cells = [f"`{form.old}`", " ".join(form.dialects), f"`{form.standard}`", note]
         rows.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |\n")
     return page[: page.index(start)] + start + "".join(rows) + page[page.index(end) :]
 
@@ -117,7 +125,7 @@ OUTPUTS: dict[str, Callable[[], str]] = {
     "webcl/_api/constant_members.py": constant_members,
     "webcl/_dialects/constants.py": older_constants_module,
     "webcl/_dialects/constant_members.py": older_constant_members,
-    "webcl/_dialects/refusals/spellings.py": spellings_module,
+    "webcl/_idl/queries.py": queries_module,
     "docs/porting.md": porting_page,
     "webcl/_bridge/js/table.json": javascript.render,
     "docs/api.md": reference.api_page,

@@ -56,24 +56,19 @@ def standard() -> dict[str, Any]:
     }
 
 
-def dialects() -> dict[str, Any]:
-    """Return what the older dialects add: constants, tables of constants, and the members of each interface."""
-    table = spec.load("dialects")
+def dialect_constants() -> dict[str, int]:
+    """Return the constants that the older dialects add."""
     native = [group["constants"] for group in spec.load("constants") if group["source"] == _NATIVE]
-    names = [name for form in table["forms"] for name in form.get("names", [])]
-    members: dict[str, list[str]] = defaultdict(list)
-    for interface, _, member in (name.partition(".") for name in names if "." in name):
-        members[interface].append(member)
-    return {
-        "constants": {
-            name: int(value, 0) for group in (*native, table["constants"]) for name, value in group.items()
-        },
-        "globals": [name for name in names if "." not in name],
-        "members": members,
-    }
+    groups = (*native, spec.load("dialects")["constants"])
+    return {name: int(value, 0) for group in groups for name, value in group.items()}
 
 
 def render() -> str:
     """Return the file's text."""
     notice = "Generated from spec/ by `python -m spec.generate`. Do not edit."
-    return json.dumps({"notice": notice, "standard": standard(), "dialects": dialects()}, indent=1) + "\n"
+    return (
+        json.dumps(
+            {"notice": notice, "standard": standard(), "olderConstants": dialect_constants()}, indent=1
+        )
+        + "\n"
+    )

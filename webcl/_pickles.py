@@ -3,7 +3,7 @@
 import sys
 
 from webcl._arrays import array_buffer, data_view, typed_arrays
-from webcl._dialects.refusals import interfaces
+from webcl._dialects import strict
 from webcl._extensions.gl import sharing
 from webcl._extensions.html import pictures
 from webcl._idl import errors, values
@@ -19,7 +19,8 @@ _MOVED = {
     "webcl._core.kernel": kernels,
     "webcl._core.typed_arrays": typed_arrays,
     "webcl._core.values": values,
-    "webcl._dialects.refusals.interfaces": interfaces,
+    "webcl._dialects.refusals": strict,
+    "webcl._dialects.refusals.interfaces": strict,
     "webcl._extensions.gl_sharing": sharing,
     "webcl._extensions.html_pictures": pictures,
 }

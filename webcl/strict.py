@@ -16,21 +16,22 @@ from webcl._arrays.typed_arrays import (
     Uint16Array,
     Uint32Array,
 )
-from webcl._dialects.refusals import hints as _hints
-from webcl._dialects.refusals.interfaces import (
+from webcl._dialects import hints as _hints
+from webcl._dialects.strict import (
     WebCLBuffer,
     WebCLCommandQueue,
     WebCLContext,
+    WebCLDevice,
     WebCLEvent,
     WebCLImage,
     WebCLKernel,
     WebCLMemoryObject,
+    WebCLPlatform,
     WebCLProgram,
     WebCLSampler,
     WebCLUserEvent,
 )
-from webcl._dialects.refusals.root import WebCLDevice, WebCLPlatform
-from webcl._dialects.refusals.root import WebCLRoot as _Root
+from webcl._dialects.strict import WebCLRoot as _Root
 from webcl._extensions.gl.sharing import WebCLGLObjectInfo
 from webcl._extensions.html.pictures import ImageData
 from webcl._idl.errors import WebCLException

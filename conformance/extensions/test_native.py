@@ -10,6 +10,7 @@ import pytest
 
 import webcl.strict as cl
 from webcl import _driver as driver
+from webcl._api.devices import device_state
 
 pytestmark = pytest.mark.section("WEBCL_native")
 
@@ -162,7 +163,7 @@ def test_a_type_behind_a_typedef(native, lane, program, name):
     if name == "pixel":
         arguments.append(native.createSampler(False, cl.ADDRESS_CLAMP, cl.FILTER_NEAREST))
     out = native.createBuffer(0, 16)
-    if driver.misreads_typedefs(native.getInfo(cl.CONTEXT_DEVICES)[0]._facts.handle):
+    if device_state(native.getInfo(cl.CONTEXT_DEVICES)[0]).facts.misreads_typedefs:
         with pytest.raises(cl.WebCLException, match="PoCL misreads a typedef"):
             launch(lane, program, name, 1, *arguments, out)
     else:
@@ -192,7 +193,8 @@ def test_unusable_options(native, options):
 def test_mapping(native, lane, program, flags, discrete, monkeypatch):
     """A mapped range shows what kernels wrote, and kernels see what was stored in it."""
     [device] = native.getInfo(cl.CONTEXT_DEVICES)
-    monkeypatch.setattr(device, "_facts", device._facts._replace(discrete=discrete))
+    state = device_state(device)
+    monkeypatch.setattr(state, "facts", state.facts._replace(discrete=discrete))
     host = np.int32([1, 2, 3, 4])
     buffer = native.createBuffer(flags, 16, host)
     assert buffer.getInfo(cl.MEM_FLAGS) == flags | cl.MEM_READ_WRITE

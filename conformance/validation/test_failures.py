@@ -143,7 +143,7 @@ def test_second_build_during_the_first(simulate, monkeypatch, refused):
 
 @rule("enqueueNDRangeKernel.no-linker")
 def test_launch_without_a_linker(simulate, monkeypatch, refused):
-    other, pocl = (things_on(simulate({"is_pocl_cpu": links})) for links in (False, True))
+    other, pocl = (things_on(simulate({"links_kernels": links})) for links in (False, True))
     with driver_replaced(monkeypatch, "missing_link_tools", lambda *_: ["ld"]):
         other.call("enqueueNDRangeKernel")
         with refused():

@@ -232,7 +232,7 @@ def test_most_private_memory_for_one_item(simulate, refused):
 
 @rule("enqueueNDRangeKernel.too-many-groups")
 def test_most_groups(simulate, refused):
-    if not simulate.facts.is_pocl_cpu:
+    if not simulate.facts.max_groups:
         pytest.skip("the rule is for PoCL's CPU device")
     things = things_on(simulate({}))
     launch(things, things.kernel(), [2**16 + 1, 2 * (2**16 - 1)], [1, 2])

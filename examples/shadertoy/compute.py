@@ -157,6 +157,7 @@ class Compute:
 
     def execute_kernel(self, gl: WebGL) -> None:
         """Paint one frame into the texture."""
+        assert self.clTexture is not None
         gl.flush()
         self.clQueue.enqueueAcquireGLObjects(self.clTexture)
 

@@ -76,7 +76,7 @@ def test_a_missing_linker_is_an_error_before_the_launch(tmp_path):
         launch()
         print(first())
         """
-    device = number_of(lambda facts: facts.is_pocl_cpu, "PoCL CPU device")
+    device = number_of(lambda facts: facts.links_kernels, "PoCL CPU device")
     message, result = output_of(SETUP, attempt, EMPTY=str(tmp_path), WEBCL_DEVICE=device).splitlines()
     assert (
         message.startswith("COMPILER_NOT_AVAILABLE")

@@ -319,7 +319,9 @@ def test_sub_buffers_may_be_released_in_any_order():
         SETUP,
         """
         import random
-        device._facts = device._facts._replace(is_nvidia=True)  # Other devices can take the same way.
+        from webcl._api.devices import device_state
+        state = device_state(device)  # Other devices can take NVIDIA's way.
+        state.facts = state.facts._replace(frees_sub_buffers_newest_first=True)
         random.seed(0)
         step, launches, total = device.getInfo(webcl.DEVICE_MEM_BASE_ADDR_ALIGN) // 8, 0, 0
         for _ in range(300):

@@ -7,6 +7,7 @@ import pytest
 
 import webcl.strict as webcl
 from webcl import _driver as driver
+from webcl._api.devices import device_state
 from webcl._memory import staging
 from webcl.strict import Float32Array, WebCLEvent
 
@@ -17,7 +18,8 @@ DATA = np.random.default_rng(1).integers(1, 256, SIZE, np.uint8)
 def context_where(**facts):
     root = type(webcl.WebCL)()
     device = root.getPlatforms()[0].getDevices()[0]
-    device._facts = device._facts._replace(**facts)
+    state = device_state(device)
+    state.facts = state.facts._replace(**facts)
     return root.createContext(device)
 
 
@@ -25,7 +27,7 @@ def context_where(**facts):
 def pieces(monkeypatch):
     """The size of each piece that is staged, with the limits made small."""
     sizes, move = [], staging.Stager._move_piece
-    for name, value in (("THRESHOLD", 1000), ("STATION_BYTES", 4096), ("THREADS", 4)):
+    for name, value in (("THRESHOLD", 1000), ("PIECE_BYTES", 4096), ("THREADS", 4)):
         monkeypatch.setattr(staging, name, value)
     monkeypatch.setattr(staging.Stager, "_move_piece", lambda *a: sizes.append(a[1].size) or move(*a))
     return sizes
@@ -84,7 +86,7 @@ def test_wait_lists_events_and_times(context, properties):
     assert times == sorted(times) and times[-2] < times[-1]
 
 
-def test_a_failing_piece_fails_the_transfer_and_loses_no_station(context, monkeypatch):
+def test_a_failing_piece_fails_the_transfer_and_loses_no_staging_buffer(context, monkeypatch):
     queue, buffer = context.createCommandQueue(), context.createBuffer(webcl.MEM_READ_WRITE, SIZE, DATA)
     result, read = np.zeros(SIZE, np.uint8), driver.read_buffer
     with monkeypatch.context() as patch:

@@ -1,4 +1,4 @@
-"""Each row of spec/dialects.json works through `webcl`, and is answered by `webcl.strict` as the row says."""
+"""Each older form works through `webcl`, and is answered by `webcl.strict` as its row says."""
 
 import builtins
 import warnings
@@ -10,9 +10,10 @@ import webcl
 import webcl.strict
 from spec import generate
 from tests.dialects.forms import CASES, contexts, events, kernels, memory, programs  # noqa: F401 (they fill CASES)
+from webcl._dialects import table
 
-FORMS = {row["id"]: row for row in spec.load("dialects")["forms"]}
-NAMES = {name: row for row in FORMS.values() for name in row.get("names", [])}
+FORMS = {row.id: row for row in table.FORMS.rows}
+NAMES = {name: row for row in FORMS.values() for name in row.names}
 INTERFACES = [row["name"] for row in spec.load("interfaces")]
 
 each_case = pytest.mark.parametrize(("form_id", "case"), CASES, ids=[case.__name__ for _, case in CASES])
@@ -23,7 +24,7 @@ def public(thing):
 
 
 def test_each_form_has_a_case():
-    assert len(FORMS) == len(spec.load("dialects")["forms"])
+    assert len(FORMS) == len(table.FORMS.rows)
     assert {form_id for form_id, _ in CASES} == set(FORMS)
 
 
@@ -34,7 +35,7 @@ def test_result(form_id, case, rig):
 
 @each_case
 def test_strict(form_id, case, strict_rig):
-    answer = FORMS[form_id]["strict"]
+    answer = FORMS[form_id].strict
     if answer == "accepted":
         case(strict_rig)
         return
@@ -42,7 +43,7 @@ def test_strict(form_id, case, strict_rig):
     with warnings.catch_warnings(action="error", category=UserWarning), pytest.raises(kind) as caught:
         case(strict_rig)
     assert kind is not webcl.WebCLException or caught.value.name == answer
-    assert FORMS[form_id]["standard"] in str(caught.value)
+    assert FORMS[form_id].standard in str(caught.value)
 
 
 def test_the_table_has_every_older_name():
@@ -64,7 +65,7 @@ def test_strict_answers_each_older_name(name):
     owner = getattr(webcl.strict, interface) if interface else webcl.strict
     with pytest.raises(AttributeError) as caught:
         getattr(object.__new__(owner) if isinstance(owner, type) else owner, member)
-    assert NAMES[name]["standard"] in str(caught.value)
+    assert NAMES[name].standard in str(caught.value)
 
 
 def test_each_prefixed_constant_has_the_plain_one_s_value():

@@ -1,106 +1,85 @@
 """WebCLContext."""
 
-from functools import partial
-from typing import Any, ClassVar, TypeVar
-
-import numpy as np
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, overload
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._api.queue import CommandQueue
-from webcl._api.sampler import Sampler
-from webcl._arrays.array_buffer import ArrayBuffer
-from webcl._arrays.typed_arrays import TypedArray
-from webcl._idl import values
-from webcl._idl.errors import WebCLException, show, translated
+from webcl._api.devices import AnyDevice, device_state
+from webcl._api.resource import (
+    BufferT,
+    DescriptorT,
+    DeviceT,
+    ImageT,
+    ProgramT,
+    QueueT,
+    Resource,
+    SamplerT,
+    UserEventT,
+)
+from webcl._extensions.gl import sharing
+from webcl._extensions.html import image as html_image
+from webcl._extensions.html import video as html_video
+from webcl._extensions.html.pictures import Picture, is_picture
+from webcl._extensions.native import binaries as native_binaries
+from webcl._extensions.native import memory as native_memory
+from webcl._idl import queries, values
+from webcl._idl.errors import WebCLException, show
 from webcl._idl.values import List, Number
 from webcl._kernels.programs import Program
-from webcl._memory import formats as image_formats
-from webcl._memory.formats import Descriptor, Format, WebCLImageDescriptor
-from webcl._memory.host import Bytes, HostMemory, byte_range, host_array
-from webcl._memory.objects import Buffer, Image
-from webcl._memory.staging import Stager
-from webcl._runtime import background, process, waiting
-from webcl._runtime.devices import QUEUE_PROPERTY_BITS, Device, one_of
+from webcl._memory import creation
+from webcl._memory.creation import ArrayT
+from webcl._memory.formats import Descriptor
+from webcl._memory.host import HostMemory
+from webcl._memory.objects import Sampler
+from webcl._runtime.contexts import Context
+from webcl._runtime.devices import NATIVE, Device
 from webcl._runtime.events import UserEvent
-from webcl._runtime.registry import Registry
-from webcl._runtime.resources import Resource
+from webcl._runtime.queues import Queue
 
-ArrayT = TypeVar("ArrayT", bound=TypedArray)
-
-_ADDRESSING_MODES = ("ADDRESS_CLAMP", "ADDRESS_CLAMP_TO_EDGE", "ADDRESS_REPEAT", "ADDRESS_MIRRORED_REPEAT")
+if TYPE_CHECKING:
+    import moderngl
 
 
-class Context(Resource[driver.Context]):
-    """One or more devices of a platform, and the objects that they share."""
+class Classes(NamedTuple, Generic[QueueT, BufferT, ImageT, SamplerT, ProgramT, UserEventT, DescriptorT]):
+    """The classes of what a context makes."""
 
-    _interface = "WebCLContext"
-    _invalid = "INVALID_CONTEXT"
+    queue: Callable[..., QueueT]
+    buffer: Callable[..., BufferT]
+    image: Callable[..., ImageT]
+    sampler: Callable[..., SamplerT]
+    program: Callable[..., ProgramT]
+    user_event: Callable[..., UserEventT]
+    descriptor: Callable[..., DescriptorT]
 
-    _queue_type: ClassVar[type[CommandQueue]] = CommandQueue
-    _buffer_type: ClassVar[type[Buffer]] = Buffer
-    _image_type: ClassVar[type[Image]] = Image
-    _sampler_type: ClassVar[type[Sampler]] = Sampler
-    _program_type: ClassVar[type[Program]] = Program
-    _user_event_type: ClassVar[type[UserEvent]] = UserEvent
 
-    def __init__(self, devices: list[Device]) -> None:
+class WebCLContext(
+    Resource, Generic[DeviceT, QueueT, BufferT, ImageT, SamplerT, ProgramT, UserEventT, DescriptorT]
+):
+    """One or more devices of a platform, and the objects that they share. From `createContext`."""
+
+    _state: Context
+    _classes: Classes[QueueT, BufferT, ImageT, SamplerT, ProgramT, UserEventT, DescriptorT]
+
+    def __init__(self, state: Context, devices: Mapping[Device, DeviceT]) -> None:
+        self._state = state
         self._devices = devices
-        self._children: Registry[Resource[Any]] = Registry()
-        self._formats: dict[int, list[Format]] = {}
-        self._stagers: dict[Device, Stager] = {}
-        self._spare: driver.Queue | None = None
-        with translated("createContext"):
-            self._handle = driver.create_context([device._facts.handle for device in devices])
-        process.contexts.add(self)
-        background.start()
 
-    def _has(self, extension: str) -> bool:
-        """Whether an extension is enabled on one of this context's devices."""
-        return any(extension in device._enabled for device in self._devices)
+    def createBuffer(
+        self, memFlags: Number, sizeInBytes: Number | Picture, hostPtr: HostMemory | None = None
+    ) -> BufferT:
+        """A buffer that starts as a copy of the first `sizeInBytes` of `hostPtr`, or as zeros.
 
-    def _require(self, call: str, extension: str) -> None:
-        if not self._has(extension):
-            raise WebCLException(
-                "WEBCL_EXTENSION_NOT_ENABLED", f'{call}: call enableExtension("{extension}") first'
-            )
-
-    def _spare_queue(self, call: str) -> driver.Queue:
-        """A queue of our own, for zeroing new memory whatever the program's queues are waiting for."""
-        if self._spare is None:
-            self._spare = driver.create_queue(self._use(call), self._devices[0]._facts.handle, 0)
-        return self._spare
-
-    def _stager(self, queue: driver.Queue, device: Device) -> Stager:
-        """Made on first use, from the queue that needs it: that still works when this context is released."""
-        stager = self._stagers.get(device)
-        if stager is None:
-            stager = self._stagers[device] = Stager(queue.context, device._facts.handle)
-        return stager
-
-    def _max_allocation(self) -> int:
-        return min(device._facts.max_allocation for device in self._devices)
-
-    def _buffer_size(self, call: str, value: object) -> int:
-        size = values.unsigned(call, "sizeInBytes", value, "INVALID_BUFFER_SIZE")
-        if not 0 < size <= self._max_allocation():
-            raise WebCLException(
-                "INVALID_BUFFER_SIZE",
-                f"{call}: sizeInBytes must be from 1 to DEVICE_MAX_MEM_ALLOC_SIZE ({self._max_allocation()}), "
-                f"got {size}",
-            )
-        return size
-
-    def createBuffer(self, memFlags: Number, sizeInBytes: Number, hostPtr: HostMemory = None) -> Buffer:
-        """A buffer that starts as a copy of the first `sizeInBytes` of `hostPtr`, or as zeros."""
-        call = "createBuffer"
-        handle = self._use(call)
-        flags = values.memory_flags(call, memFlags)
-        size = self._buffer_size(call, sizeInBytes)
-        data = None if hostPtr is None else _initial_data(call, hostPtr, size)
-        with translated(call):
-            buffer = driver.create_buffer(handle, size, data, partial(self._spare_queue, call))
-        return self._buffer_type(self, buffer, flags, size)
+        With WEBCL_html_image, `createBuffer(memFlags, picture)` holds a picture's RGBA bytes. With WEBCL_native,
+        `memFlags` may include the MEM_*_HOST_PTR flags.
+        """
+        call, context = "createBuffer", self._state
+        if is_picture(sizeInBytes):
+            buffer = html_image.create_buffer(call, context, memFlags, sizeInBytes, hostPtr)
+        else:
+            create = native_memory.create_buffer if context.native else creation.create_buffer
+            buffer = create(call, context, memFlags, sizeInBytes, hostPtr)
+        return self._classes.buffer(buffer, self)
 
     def createPinnedArray(self, arrayType: type[ArrayT], length: Number) -> ArrayT:
         """A zeroed typed array, such as a Float32Array, that moves to and from this context at the bus's full speed.
@@ -108,174 +87,142 @@ class Context(Resource[driver.Context]):
         It is page-locked, which is slow to arrange and takes memory from the system: make few, and reuse them.
         It stays good after the context is released. Without a discrete GPU it is an ordinary array.
         """
-        call = "createPinnedArray"
-        self._use(call)
-        if not isinstance(arrayType, type) or TypedArray not in arrayType.__mro__[1:]:
-            raise TypeError(f"{call}: arrayType must be a class such as Float32Array, got {show(arrayType)}")
-        count = values.unsigned(call, "length", length, "INVALID_BUFFER_SIZE")
-        size = self._buffer_size(call, count * arrayType.BYTES_PER_ELEMENT)
-        with translated(call):
-            if not self._devices[0]._facts.discrete:
-                return arrayType(count)
-            memory = driver.pinned_bytes(self._spare_queue(call), size)
-        memory[:] = 0
-        return arrayType(memory.view(ArrayBuffer))
+        return creation.create_pinned_array("createPinnedArray", self._state, arrayType, length)
 
-    def createImage(self, memFlags: Number, descriptor: Descriptor, hostPtr: HostMemory = None) -> Image:
-        """An image that starts as a copy of `hostPtr`, whose rows are `descriptor.rowPitch` apart, or as zeros."""
-        call = "createImage"
-        handle = self._use(call)
-        flags = values.memory_flags(call, memFlags)
-        wanted = image_formats.read_descriptor(call, descriptor)
-        image_format, shape = (wanted.channelOrder, wanted.channelType), (wanted.width, wanted.height)
-        row = wanted.width * image_formats.pixel_size(image_format)
-        self._check_image_size(call, shape, row * wanted.height)
-        data = _initial_pixels(call, hostPtr, wanted, row)
-        if image_format not in self._supported_formats(call, flags):
-            raise WebCLException(
-                "IMAGE_FORMAT_NOT_SUPPORTED",
-                f"{call}: this context has no {image_formats.format_name(image_format)} images with these "
-                "memFlags; see getSupportedImageFormats",
-            )
-        access = (
-            cl.MEM_READ_WRITE if image_format in self._supported_formats(call, cl.MEM_READ_WRITE) else flags
-        )
-        with translated(call):
-            spare_queue = partial(self._spare_queue, call)
-            image = driver.create_image(
-                handle, access, image_format, shape, row * wanted.height, data, spare_queue
-            )
-        return self._image_type(self, image, flags, wanted)
-
-    def _check_image_size(self, call: str, shape: tuple[int, int], size: int) -> None:
-        """An image has to suit one device of the context. A queue checks that it suits its own."""
-        limits = [device._facts.max_image_size for device in self._devices]
-        if not any(0 < shape[0] <= width and 0 < shape[1] <= height for width, height in limits):
-            raise WebCLException(
-                "INVALID_IMAGE_SIZE",
-                f"{call}: width and height must be from (1, 1) to {max(limits)}, got {shape}",
-            )
-        if size > self._max_allocation():
-            raise WebCLException(
-                "INVALID_IMAGE_SIZE",
-                f"{call}: the image takes {size} bytes, more than DEVICE_MAX_MEM_ALLOC_SIZE ({self._max_allocation()})",
-            )
-
-    def getSupportedImageFormats(self, memFlags: Number = cl.MEM_READ_WRITE) -> List[WebCLImageDescriptor]:
-        """A descriptor, with only its channel order and type filled in, for each format of image."""
-        call = "getSupportedImageFormats"
-        self._use(call)
-        formats = self._supported_formats(call, values.memory_flags(call, memFlags))
-        return List(WebCLImageDescriptor(*image_format) for image_format in formats)
-
-    def _supported_formats(self, call: str, flags: int) -> list[Format]:
-        if flags not in self._formats:
-            with translated(call):
-                formats = driver.image_formats(self._use(call), flags, cl.MEM_OBJECT_IMAGE2D)
-            self._formats[flags] = list(dict.fromkeys(filter(image_formats.is_known, formats)))
-        return self._formats[flags]
-
-    def _check_caller(self, call: str) -> None:
-        waiting.refuse_in_callback(call, "create the queue beforehand")
-
-    def createCommandQueue(self, device: Device | None = None, properties: Number | None = 0) -> CommandQueue:
+    def createCommandQueue(self, device: AnyDevice | None = None, properties: Number | None = 0) -> QueueT:
         """A queue for `device`, or for the first device that supports the QUEUE_* bits in `properties`."""
-        call = "createCommandQueue"
-        self._use(call)
-        self._check_caller(call)
-        candidates = self._devices if device is None else [one_of(call, device, self._devices, "context")]
-        bits = 0 if properties is None else values.as_integer(properties)
-        if bits is None or bits & ~QUEUE_PROPERTY_BITS:
-            raise WebCLException(
-                "INVALID_VALUE",
-                f"{call}: properties may combine QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE and QUEUE_PROFILING_ENABLE, "
-                f"got {show(properties)}",
-            )
-        for candidate in candidates:
-            if not bits & ~candidate._facts.queue_properties:
-                with translated(call):
-                    return self._queue_type(self, candidate, bits)
-        raise WebCLException(
-            "INVALID_QUEUE_PROPERTIES",
-            f"{call}: properties {bits} are not supported by {candidates}; see DEVICE_QUEUE_PROPERTIES",
-        )
+        queue = Queue(self._state, device_state(device), properties)
+        return self._classes.queue(queue, self, self._devices[queue.device])
 
-    def createProgram(self, source: str) -> Program:
+    def createImage(
+        self, memFlags: Number, descriptor: Descriptor | Picture, hostPtr: HostMemory | None = None
+    ) -> ImageT:
+        """An image that starts as a copy of `hostPtr`, whose rows are `descriptor.rowPitch` apart, or as zeros.
+
+        With WEBCL_html_image or WEBCL_html_video, a picture or a video may stand for `descriptor, hostPtr`.
+        The image is then RGBA UNORM_INT8. That of a video is bound to it, and must be MEM_READ_ONLY. With
+        WEBCL_native, `memFlags` may include the MEM_*_HOST_PTR flags.
+        """
+        call, context = "createImage", self._state
+        if html_video.is_meant_as_video(descriptor, context, memFlags):
+            image = html_video.create_image(call, context, memFlags, descriptor, hostPtr)
+        elif is_picture(descriptor):
+            image = html_image.create_image(call, context, memFlags, descriptor, hostPtr)
+        else:
+            create = native_memory.create_image if context.native else creation.create_image
+            image = create(call, context, memFlags, descriptor, hostPtr)
+        return self._classes.image(image, self)
+
+    def createProgram(self, source: str) -> ProgramT:
         """A program from WebCL C source text. It has to be built before it has kernels."""
-        self._use("createProgram")
+        self._state.use("createProgram")
         if not isinstance(source, str) or not source:
             raise WebCLException(
                 "INVALID_VALUE", f"createProgram: source must be a non-empty str, got {show(source)}"
             )
-        return self._program_type(self, source)
+        return self._classes.program(Program(self._state, source), self, self._devices)
 
     def createSampler(
         self, normalizedCoords: bool | int, addressingMode: Number, filterMode: Number
-    ) -> Sampler:
+    ) -> SamplerT:
         """A sampler. The repeating address modes need normalized coordinates."""
-        call = "createSampler"
-        self._use(call)
-        normalized = values.boolean(call, "normalizedCoords", normalizedCoords)
-        addressing = values.enum(call, "addressingMode", addressingMode, _ADDRESSING_MODES)
-        filtering = values.enum(call, "filterMode", filterMode, ("FILTER_NEAREST", "FILTER_LINEAR"))
-        if not normalized and addressing in (cl.ADDRESS_REPEAT, cl.ADDRESS_MIRRORED_REPEAT):
-            raise WebCLException(
-                "INVALID_VALUE", f"{call}: a repeating addressingMode needs normalizedCoords=True"
-            )
-        with translated(call):
-            return self._sampler_type(self, normalized, addressing, filtering)
+        return self._classes.sampler(Sampler(self._state, normalizedCoords, addressingMode, filterMode), self)
 
-    def createUserEvent(self) -> UserEvent:
-        """An event for commands to wait on until the program calls its `setStatus`."""
-        self._use("createUserEvent")
-        return self._user_event_type(self)
+    def createUserEvent(self) -> UserEventT:
+        """An event for commands to wait on until the program calls its `setStatus`.
 
-    def getInfo(self, name: Number) -> Any:
+        If it is released or dropped unset, the commands that wait for it fail, since nothing can start them now.
+        """
+        self._state.use("createUserEvent")
+        return self._classes.user_event(UserEvent(self._state), self)
+
+    @overload
+    def getInfo(self, name: queries.ContextNumber) -> int: ...
+    @overload
+    def getInfo(self, name: queries.ContextDevices) -> List[DeviceT]: ...
+    @overload
+    def getInfo(self, name: Number) -> Any: ...
+    def getInfo(self, name: Number) -> object:
         """The CONTEXT_* property `name`."""
-        self._use("getInfo")
-        answers = {"CONTEXT_NUM_DEVICES": len(self._devices), "CONTEXT_DEVICES": List(self._devices)}
+        self._state.use("getInfo")
+        answers = {"CONTEXT_NUM_DEVICES": len(self._devices), "CONTEXT_DEVICES": List(self._devices.values())}
         return values.answer("getInfo", name, answers)
 
-    def release(self) -> None:
-        """Releases this context. The objects that were made from it keep working."""
-        super().release()
-        self._spare, self._stagers = None, {}
+    def getSupportedImageFormats(self, memFlags: Number = cl.MEM_READ_WRITE) -> List[DescriptorT]:
+        """A descriptor, with only its channel order and type filled in, for each format of image."""
+        formats = creation.supported_formats("getSupportedImageFormats", self._state, memFlags)
+        return List(self._classes.descriptor(*each) for each in formats)
 
     def releaseAll(self) -> None:
         """Releases this context and everything that was made from it. It waits for nothing."""
-        # User events go last: releasing one fails its commands, whose callbacks must be cancelled by then.
-        for child in sorted(self._children.members(), key=lambda child: isinstance(child, UserEvent)):
-            child.release()
-        self.release()
+        self._state.release_all()
 
-    def _holdings(self) -> object:
-        return self, self._children.members()
+    def getGLContext(self) -> "moderngl.Context | None":
+        """KHR_gl_sharing: the moderngl context that this one shares with, or None."""
+        self._state.use("getGLContext")
+        gl = sharing.shared_with("getGLContext", self._state)
+        return None if gl is None else gl.context
 
-    def _disown(self) -> object:
-        return super()._disown(), [child._disown() for child in self._children.members()]
-
-
-def _initial_data(call: str, host: object, size: int) -> Bytes:
-    array = host_array(call, host, writing=False, error="INVALID_HOST_PTR")
-    if array.nbytes < size:
-        raise WebCLException(
-            "INVALID_HOST_PTR", f"{call}: hostPtr has {array.nbytes} bytes, but {size} are needed"
+    def createFromGLBuffer(self, memFlags: Number, buffer: "moderngl.Buffer") -> BufferT:
+        """A buffer that has the contents of a `moderngl.Buffer` between acquire and release."""
+        return self._classes.buffer(
+            sharing.from_buffer("createFromGLBuffer", self._state, memFlags, buffer), self
         )
-    return byte_range(array, 0, size)
 
+    def createFromGLRenderbuffer(self, memFlags: Number, renderbuffer: "moderngl.Renderbuffer") -> ImageT:
+        """An image that has the pixels of a `moderngl.Renderbuffer` between acquire and release."""
+        image = sharing.from_renderbuffer("createFromGLRenderbuffer", self._state, memFlags, renderbuffer)
+        return self._classes.image(image, self)
 
-def _initial_pixels(call: str, host: object, descriptor: WebCLImageDescriptor, row: int) -> Bytes | None:
-    """The rows of `host`, each of `row` bytes, packed together. Drivers disagree about pitches."""
-    pitch = descriptor.rowPitch
-    if host is None:
-        if pitch:
-            raise WebCLException(
-                "INVALID_IMAGE_SIZE", f"{call}: rowPitch must be 0 without hostPtr, got {pitch}"
-            )
-        return None
-    if 0 < pitch < row:
-        raise WebCLException(
-            "INVALID_IMAGE_SIZE", f"{call}: rowPitch must be 0 or at least {row} bytes, got {pitch}"
+    def createFromGLTexture(
+        self,
+        memFlags: Number,
+        textureTarget: Number,
+        miplevel: Number,
+        texture: "moderngl.Texture | moderngl.TextureCube",
+    ) -> ImageT:
+        """An image that has the pixels of one level of a texture between acquire and release.
+
+        `textureTarget` is OpenGL's TEXTURE_2D (0x0DE1) for a `moderngl.Texture`, or names a face of a
+        `moderngl.TextureCube` (0x8515 to 0x851A).
+        """
+        image = sharing.from_texture(
+            "createFromGLTexture", self._state, memFlags, textureTarget, miplevel, texture
         )
-    rows = _initial_data(call, host, (pitch or row) * descriptor.height).reshape(descriptor.height, -1)
-    return np.ascontiguousarray(rows[:, :row]).reshape(-1)
+        return self._classes.image(image, self)
+
+    def createImage3D(
+        self,
+        memFlags: Number,
+        descriptor: Descriptor,
+        depth: Number,
+        hostPtr: HostMemory | None = None,
+        slicePitch: Number = 0,
+    ) -> ImageT:
+        """WEBCL_native: `depth` slices as in `descriptor`, which lie `slicePitch` bytes apart in `hostPtr`."""
+        image = native_memory.create_image_3d(
+            "createImage3D", self._state, memFlags, descriptor, depth, hostPtr, slicePitch
+        )
+        return self._classes.image(image, self)
+
+    def getSupportedImage3DFormats(self, memFlags: Number = cl.MEM_READ_WRITE) -> List[DescriptorT]:
+        """WEBCL_native: as `getSupportedImageFormats`, for `createImage3D`."""
+        call = "getSupportedImage3DFormats"
+        self._state.require(call, NATIVE)
+        return List(
+            self._classes.descriptor(*each)
+            for each in creation.supported_formats(call, self._state, memFlags, 3)
+        )
+
+    def createProgramWithBinaries(
+        self, devices: Sequence[AnyDevice], binaries: Sequence[HostMemory]
+    ) -> ProgramT:
+        """WEBCL_native: a program from one binary for each device, as PROGRAM_BINARIES gives them. Build it next."""
+        listed = [device_state(device) for device in values.as_list(devices) or ()]
+        program = native_binaries.create_program("createProgramWithBinaries", self._state, listed, binaries)
+        return self._classes.program(program, self, self._devices)
+
+    def getNativeObject(self) -> driver.Context:
+        """WEBCL_native: the `pyopencl.Context`."""
+        self._state.require("getNativeObject", NATIVE)
+        return self._state.use("getNativeObject")

@@ -1,88 +1,126 @@
-"""WebCLPlatform."""
+"""WebCLPlatform and WebCLDevice."""
 
-import os
-from collections.abc import Iterable
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, overload
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._idl import values
-from webcl._idl.errors import WebCLException, translated
+from webcl._api.resource import DeviceT, PlatformT
+from webcl._extensions import system_info
+from webcl._extensions.native import queries as native
+from webcl._idl import queries, values
+from webcl._idl.errors import WebCLException, show
 from webcl._idl.values import List, Number
-from webcl._runtime import process
-from webcl._runtime.devices import Device, enable_on_all, supported_by_all
-
-#: The kinds of device that can be asked for without naming a platform.
-DEVICE_TYPES = ("DEVICE_TYPE_DEFAULT", "DEVICE_TYPE_CPU", "DEVICE_TYPE_GPU", "DEVICE_TYPE_ACCELERATOR")
+from webcl._runtime import devices
+from webcl._runtime.devices import DEVICE_TYPES, NATIVE, Device, Platform
 
 
-class Platform:
-    """One OpenCL driver and its devices."""
+class WebCLPlatform(Generic[DeviceT]):
+    """One OpenCL driver and its devices. From `getPlatforms`."""
 
-    _device_type: ClassVar[type[Device]] = Device
+    _device_class: Callable[..., DeviceT]
 
-    def __init__(self, handle: driver.Platform, devices: Iterable[driver.DeviceFacts]) -> None:
-        self._handle = handle
-        self._devices = [self._device_type(self, facts, _shown_type(facts)) for facts in devices]
+    def __init__(self, state: Platform) -> None:
+        self._state = state
+        self._devices = {device: self._device_class(device, self) for device in state.devices}
 
-    def getInfo(self, name: Number) -> Any:
-        """The PLATFORM_* property `name`."""
-        answers = {
-            "PLATFORM_PROFILE": f"WEBCL_PROFILE ({self._ask(cl.PLATFORM_PROFILE)})",
-            "PLATFORM_VERSION": f"WebCL 1.0 ({self._ask(cl.PLATFORM_VERSION)})",
-            "PLATFORM_NAME": self._ask(cl.PLATFORM_NAME),
-            "PLATFORM_VENDOR": self._ask(cl.PLATFORM_VENDOR),
-            "PLATFORM_EXTENSIONS": " ".join(self.getSupportedExtensions()),
-        }
-        return values.answer("getInfo", name, answers)
+    def getInfo(self, name: Number) -> str:
+        """The PLATFORM_* property `name`. With WEBCL_system_info on all its devices, as the driver gives it."""
+        return system_info.about_platform(self._state, name)
 
-    def _ask(self, name: int) -> Any:
-        process.refuse_if_forked("getInfo")
-        with translated("getInfo"):
-            return driver.query(self._handle, name)
-
-    def getDevices(self, deviceType: Number = cl.DEVICE_TYPE_ALL) -> List[Any]:
+    def getDevices(self, deviceType: Number = cl.DEVICE_TYPE_ALL) -> List[DeviceT]:
         """This platform's devices of a type, best first. Raises DEVICE_NOT_FOUND if there are none."""
-        return List(self._select("getDevices", deviceType))
-
-    def _select(self, call: str, device_type: object) -> list[Device]:
-        kind = values.enum(
-            call, "deviceType", device_type, (*DEVICE_TYPES, "DEVICE_TYPE_ALL"), "INVALID_DEVICE_TYPE"
+        found = devices.of_type(
+            "getDevices", self._state.devices, deviceType, (*DEVICE_TYPES, "DEVICE_TYPE_ALL")
         )
-        return devices_of_type(call, self._devices, kind)
+        return List(self._devices[device] for device in found)
 
     def getSupportedExtensions(self) -> List[str]:
         """The extensions that all of this platform's devices support."""
-        return supported_by_all(self._devices)
+        return devices.supported_by_all(self._state.devices)
 
     def enableExtension(self, extensionName: str) -> bool:
         """Enables an extension on all of this platform's devices. Returns False if any of them lacks it."""
-        return enable_on_all(self._devices, extensionName)
+        return devices.enable_on_all(self._state.devices, extensionName)
+
+    def getNativeInfo(self, name: Number) -> Any:
+        """WEBCL_native: the driver's own answer to clGetPlatformInfo."""
+        return native.raw_answer("getNativeInfo", self._state.devices, self._state.handle, name)
+
+    def getNativeObject(self) -> driver.Platform:
+        """WEBCL_native: the `pyopencl.Platform`."""
+        devices.require_enabled("getNativeObject", self._state.devices, NATIVE)
+        return self._state.handle
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {self._devices}>"
+        return repr(self._state)
 
 
-def _shown_type(facts: driver.DeviceFacts) -> int:
-    disguised = facts.type & cl.DEVICE_TYPE_CPU and os.environ.get("WEBCL_CPU_AS_GPU") == "1"
-    return cl.DEVICE_TYPE_GPU if disguised else facts.type
+class WebCLDevice(Generic[PlatformT]):
+    """A processor that runs kernels. From `getDevices`."""
+
+    def __init__(self, state: Device, platform: PlatformT) -> None:
+        self._state = state
+        self._platform = platform
+
+    @overload
+    def getInfo(self, name: queries.DeviceText) -> str: ...
+    @overload
+    def getInfo(self, name: queries.DeviceNumber) -> int: ...
+    @overload
+    def getInfo(self, name: queries.DeviceBoolean) -> bool: ...
+    @overload
+    def getInfo(self, name: queries.DeviceNumbers) -> List[int]: ...
+    @overload
+    def getInfo(self, name: queries.DevicePlatform) -> PlatformT: ...
+    @overload
+    def getInfo(self, name: Number) -> Any: ...
+    def getInfo(self, name: Number) -> object:
+        """The DEVICE_* property `name`, or DRIVER_VERSION. With WEBCL_system_info, as the driver gives it."""
+        if values.as_integer(name) == cl.DEVICE_PLATFORM:
+            return self._platform
+        return system_info.about_device(self._state, name)
+
+    def getSupportedExtensions(self) -> List[str]:
+        """The names that `enableExtension` accepts for this device."""
+        return List(self._state.supported)
+
+    def enableExtension(self, extensionName: str) -> bool:
+        """Enables an extension on this device. Returns False if it is not supported."""
+        return devices.enable_on_all([self._state], extensionName)
+
+    def getNativeInfo(self, name: Number) -> Any:
+        """WEBCL_native: the driver's own answer to clGetDeviceInfo, for the queries of any OpenCL version."""
+        return native.raw_answer("getNativeInfo", [self._state], self._state.facts.handle, name)
+
+    def getNativeObject(self) -> driver.Device:
+        """WEBCL_native: the `pyopencl.Device`."""
+        devices.require_enabled("getNativeObject", [self._state], NATIVE)
+        return self._state.facts.handle
+
+    def __repr__(self) -> str:
+        return repr(self._state)
 
 
-def devices_of_type(call: str, devices: list[Device], kind: int) -> list[Device]:
-    """Those of `devices` that are of a DEVICE_TYPE_*. A CPU that is shown as a GPU counts as both."""
-    if kind == cl.DEVICE_TYPE_DEFAULT:
-        found = devices[:1]
-    else:
-        found = [device for device in devices if (device._type | device._facts.type) & kind]
-    if found:
-        return found
-    if not devices:
-        raise WebCLException(
-            "DEVICE_NOT_FOUND", f"{call}: there is no OpenCL device. {driver.INSTALL_ADVICE}"
-        )
-    wanted = next(name for name in DEVICE_TYPES if getattr(cl, name) == kind)
-    remedy = "set WEBCL_CPU_AS_GPU=1 to present a CPU as a GPU, or " if kind == cl.DEVICE_TYPE_GPU else ""
-    raise WebCLException(
-        "DEVICE_NOT_FOUND",
-        f"{call}: there is no {wanted} among {devices}; {remedy}ask for DEVICE_TYPE_DEFAULT",
-    )
+AnyPlatform: TypeAlias = WebCLPlatform[object]
+AnyDevice: TypeAlias = WebCLDevice[object]
+
+
+@overload
+def device_state(value: AnyDevice) -> Device: ...
+@overload
+def device_state(value: object) -> object: ...
+def device_state(value: object) -> object:
+    """The state of a device. Anything else stays as it is, for a check to refuse."""
+    return value._state if isinstance(value, WebCLDevice) else value  # noqa: SLF001
+
+
+def listed_devices(call: str, value: object) -> dict[Device, AnyDevice]:
+    """The distinct devices of a sequence that must hold at least one, and nothing else."""
+    listed = values.as_list(value)
+    if listed == []:
+        raise WebCLException("INVALID_VALUE", f"{call}: devices is empty; list at least one WebCLDevice")
+    found = [device for device in listed or () if isinstance(device, WebCLDevice)]
+    if listed is None or len(found) < len(listed):
+        raise WebCLException("INVALID_DEVICE", f"{call}: expected WebCLDevice objects, got {show(value)}")
+    return {device_state(device): device for device in found}

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from webcl._arrays import conversions
 from webcl._arrays.array_buffer import ArrayBuffer, PlainResults, buffer_of, offset_of, to_count, to_slice
+from webcl._idl.functions import Callback, arity
 from webcl._idl.values import Number
-from webcl._runtime.callbacks import Callback, arity
 
 _new = np.ndarray.__new__
 _fill = np.ndarray.fill

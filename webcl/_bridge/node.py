@@ -157,7 +157,7 @@ def _in_foreground() -> bool:
 
 def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
     """Returns the script's exit status; as a shell has it, if a signal ended it."""
-    waiting.guest.alone = True
+    waiting.event_loop.alone = True
     if isinstance(sys.stdout, TextIOWrapper):  # `printArray`'s lines must keep their place among Node's.
         sys.stdout.reconfigure(line_buffering=True)
     command = ["--require", str(table.SCRIPTS / "node.js"), str(script.absolute()), *arguments]

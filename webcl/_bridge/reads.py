@@ -6,25 +6,31 @@ Only those bytes go, since the program, or another read, may have changed the re
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from types import MethodType
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from webcl import constants as cl
+from webcl._api.queue import WebCLCommandQueue
+from webcl._api.resource import valid
 from webcl._bridge.pictures import PIXEL, Picture
 from webcl._bridge.protocol import ProtocolError
-from webcl._dialects.queue_base import event_for
-from webcl._extensions.html.image import _box_in
+from webcl._dialects.forms import Call, Forms
+from webcl._extensions.html.image import layout_in
 from webcl._idl import values
 from webcl._idl.errors import show
 from webcl._memory import regions
 from webcl._memory.host import Bytes, byte_range
-from webcl._memory.regions import Box
+from webcl._memory.objects import Image
+from webcl._memory.regions import Box, Layout
+from webcl._runtime.events import Event
 from webcl._runtime.lanes import Command
 
-#: The position of `enqueueMapBuffer`'s wait list.
-_MAP_LIST = 5
+#: The arguments of a call as they were sent, and as they were decoded.
+Sent: TypeAlias = list[Any]
+Decoded: TypeAlias = list[Any]
 
 
 class Read(NamedTuple):
@@ -37,29 +43,28 @@ class Read(NamedTuple):
 class Reads:
     """The calls that need more than their arguments passed on. Each takes them both as sent and as decoded."""
 
-    def __init__(self, event_type: type, returns_events: bool, notify: Callable[[], object]) -> None:
+    def __init__(self, event_type: type, forms: Forms, notify: Callable[[], object]) -> None:
         self._event_type = event_type
-        self._returns_events = returns_events
+        self._forms = forms
         self._notify = notify
-        self._mapped: dict[int, Any] = {}
+        self._mapped: dict[int, Bytes] = {}
         self._view_numbers = itertools.count(-1, -1)  # The client's own numbers are positive.
         #: The reads whose bytes have not gone back yet, by number, oldest first.
         self.pending: dict[int, Read] = {}
 
-    def read(self, method: Callable[..., Any], given: list[Any], arguments: list[Any]) -> Any:
+    def read(self, method: MethodType, given: Sent, arguments: Decoded) -> object:
         at = next((i for i in range(len(arguments)) if type(given[i]) is dict and "read" in given[i]), None)
         if at is None:
             return method(*arguments)
         number, destination = given[at]["read"], arguments[at]
         if type(number) is not int or not isinstance(destination, np.ndarray | Picture):
             raise ProtocolError(f"cannot read into {show(given[at])}")
-        result, command = self._enqueue(method, arguments, at + 1)
+        result, call, command = self._enqueue(method, arguments, "blockingRead")
         array = destination.pixels if isinstance(destination, Picture) else destination
-        box = _written(method.__name__, arguments, destination)
-        self.pending[number] = Read(byte_range(array, 0, array.nbytes), box, command)
+        self.pending[number] = Read(byte_range(array, 0, array.nbytes), _written(call, destination), command)
         return result
 
-    def write(self, method: Callable[..., Any], given: list[Any], arguments: list[Any]) -> Any:
+    def write(self, method: MethodType, given: Sent, arguments: Decoded) -> object:
         """A write from bytes that an earlier read has yet to fill takes them from that read's own array."""
         for at, value in enumerate(given[: len(arguments)]):
             match value:
@@ -72,15 +77,16 @@ class Reads:
                         arguments[at] = data[start:end].view(arguments[at].dtype)
         return method(*arguments)
 
-    def map(self, method: Callable[..., Any], given: list[Any], arguments: list[Any]) -> Any:
+    def map(self, method: MethodType, given: Sent, arguments: Decoded) -> object:
         """The client makes an array for the view, which is then filled like any other."""
-        view, command = self._enqueue(method, arguments, _MAP_LIST)
+        view, _, command = self._enqueue(method, arguments, "blocking")
+        assert isinstance(view, np.ndarray)
         number = next(self._view_numbers)
         self._mapped[number] = view
-        self.pending[number] = Read(byte_range(view, 0, view.size), _span(view.size), command)
+        self.pending[number] = Read(byte_range(view, 0, view.size), regions.span(view.size), command)
         return View(number, view.size)
 
-    def unmap(self, method: Callable[..., Any], given: list[Any], arguments: list[Any]) -> Any:
+    def unmap(self, method: MethodType, given: Sent, arguments: Decoded) -> object:
         match given:
             case [_, {"view": int(number)}, *_] if number in self._mapped:
                 view = self._mapped[number]
@@ -93,22 +99,22 @@ class Reads:
         return method(*arguments)
 
     def _enqueue(
-        self, method: Callable[..., Any], arguments: list[Any], wait_list: int
-    ) -> tuple[Any, Command | None]:
-        """Makes the call with an event, which follows the wait list in every form, unless it blocks."""
-        if len(arguments) < max(wait_list, 2) or values.boolean(
-            method.__name__, "the blocking flag", arguments[1]
-        ):
-            return method(*arguments), None
-        as_in_nokia = self._returns_events and len(arguments) == wait_list + 1
-        returned = event_for(arguments[-1]) if as_in_nokia else None
-        arguments = arguments + [None] * (wait_list + 2 - len(arguments))
-        if arguments[wait_list + 1] is None:
-            arguments[wait_list + 1] = returned or self._event_type()
-        event, result = arguments[wait_list + 1], method(*arguments)
-        command: Command = event._use(method.__name__)
+        self, method: MethodType, arguments: Decoded, flag: str
+    ) -> tuple[object, Call, Command | None]:
+        """Makes a call in its 1.0 form, and with an event unless it blocks."""
+        call = self._forms.bind(getattr(WebCLCommandQueue, method.__name__), method.__self__, arguments, {})
+        if call is None:
+            raise TypeError(f"{method.__name__}: too many arguments")
+        self._forms.rewrite(call)
+        call.redirect(method.__func__)
+        if values.boolean(call.name, "the blocking flag", call[flag]):
+            return call.run(), call, None
+        if call["event"] is None:
+            call["event"] = self._event_type()
+        result = call.run()
+        command = valid(call.name, "event", call["event"], Event).use(call.name)
         command.when_done(self._notify)
-        return returned if result is None else result, command
+        return result, call, command
 
     def collect(self, limit: int) -> tuple[list[list[int]], list[Bytes], bool]:
         """Where the bytes of the reads that have ended go, the bytes, and whether some had no room."""
@@ -119,13 +125,10 @@ class Reads:
         }
         landed, arrays = [], []
         for number, (data, box, _) in list(self.pending.items()):
-            start, region, row_pitch, slice_pitch = box if statuses[number] == cl.COMPLETE else _span(0)
-            if statuses[number] <= cl.COMPLETE and (limit := limit - math.prod(region)) >= 0:
-                # A pitch that is never stepped by may be too large for NumPy.
-                strides = (min(slice_pitch, data.size), min(row_pitch, data.size), 1)
-                part: Bytes = np.ndarray(region[::-1], np.uint8, data.data, start, strides)
-                arrays.append(np.ascontiguousarray(part).reshape(-1))
-                landed.append([number, start, *region, row_pitch, slice_pitch])
+            box = box if statuses[number] == cl.COMPLETE else regions.span(0)
+            if statuses[number] <= cl.COMPLETE and (limit := limit - math.prod(box.region)) >= 0:
+                arrays.append(np.ascontiguousarray(box.view(data)).reshape(-1))
+                landed.append([number, box.start, *box.region, *box.pitches])
                 del self.pending[number]
         return landed, arrays, limit < 0
 
@@ -137,21 +140,26 @@ class View(NamedTuple):
     size: int
 
 
-def _span(size: int) -> Box:
-    return Box(0, (size, 1, 1), size, size)
-
-
-def _written(call: str, arguments: Sequence[Any], destination: Any) -> Box:
-    """What a read writes, from arguments that the library has accepted. Every dialect has them in this order."""
-    is_canvas = isinstance(destination, Picture)
-    if call == "enqueueReadBuffer":
-        return _span(int(arguments[3]))
-    if call == "enqueueReadImage":
-        width, rows = int(arguments[3][0]) * arguments[0]._pixel_size, int(arguments[3][1])
-        pitch = destination.width * PIXEL if is_canvas else int(arguments[4] or 0) or width
-        return Box(0, (width, rows, 1), pitch, pitch * rows)
-    if is_canvas:
-        return _box_in(call, destination, arguments[3], arguments[4])
-    region = regions.read_region(call, "region", arguments[4], 3)
-    pitches = (arguments[7] or 0, arguments[8] or 0)
-    return regions.read_box(call, "host", arguments[3], region, pitches, destination.nbytes)
+def _written(call: Call, destination: Picture | Bytes) -> Box:
+    """What a read writes, from arguments that the library has accepted."""
+    if "numBytes" in call:
+        return regions.span(int(call["numBytes"]))
+    if "image" in call:
+        pitch = destination.width * PIXEL if isinstance(destination, Picture) else call["hostRowPitch"]
+        image = valid(call.name, "image", call["image"], Image)
+        return regions.pixel_box(
+            call.name, image, regions.read_region(call.name, "region", call["region"], 2), pitch
+        )
+    if isinstance(destination, Picture):
+        layout, size = (
+            layout_in(call.name, destination, call["hostOrigin"], call["region"]),
+            destination.pixels.size,
+        )
+    else:
+        layout, size = (
+            Layout(call["hostOrigin"], call["hostRowPitch"], call["hostSlicePitch"]),
+            destination.nbytes,
+        )
+    return regions.read_box(
+        call.name, "host", layout, regions.read_region(call.name, "region", call["region"], 3), size
+    )

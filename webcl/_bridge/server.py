@@ -181,7 +181,7 @@ class Handler(BaseHTTPRequestHandler):
             text, data = self.rfile.read(sizes[0]), session.memory.take(sizes[1])
             if len(text) + self.rfile.readinto(data.data) < sum(sizes):
                 raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short")
-            waiting.guest.alone = True
+            waiting.event_loop.alone = True
             reply = session.answer(text, data)
         self.server.requests += not protocol.only_waits(text)
         return reply

@@ -14,19 +14,25 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from types import SimpleNamespace
+from types import MethodType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import webcl
 import webcl.strict
+from webcl._api.devices import device_state
+from webcl._api.resource import unwrap
 from webcl._bridge import protocol
 from webcl._bridge.protocol import Data, Memory, Message, ProtocolError
-from webcl._bridge.reads import Reads
+from webcl._bridge.reads import Decoded, Reads, Sent
 from webcl._bridge.table import Table, members
 from webcl._bridge.values import Argument, Decoder, Objects
+from webcl._dialects.forms import Forms
 from webcl._dialects.root import Extension
+from webcl._dialects.table import FORMS
+from webcl._idl import values
 from webcl._idl.errors import WebCLException, show
-from webcl._runtime import background, callbacks, waiting
+from webcl._runtime import background, waiting
+from webcl._runtime.resources import Resource
 
 #: Plain OpenCL would let a page out of its buffers, and WebGL's objects are in another process.
 WITHHELD = frozenset({"WEBCL_native", "KHR_gl_sharing"})
@@ -45,10 +51,10 @@ _SHORT = 512
 
 
 class Method(NamedTuple):
-    #: JavaScript ignores arguments beyond these.
+    #: JavaScript ignores arguments beyond these, unless an older form has more.
     most: int
     #: What makes the call, if it involves JavaScript's memory.
-    through: Callable[[Callable[..., Any], list[Any], list[Any]], Any] | None
+    through: Callable[[MethodType, Sent, Decoded], object] | None
 
 
 class Due(NamedTuple):
@@ -56,8 +62,7 @@ class Due(NamedTuple):
 
     call: "Call"
     position: int
-    arguments: tuple[Any, ...]
-    wanted: Callable[[], bool]
+    arguments: tuple[object, ...]
 
 
 class Call:
@@ -67,6 +72,11 @@ class Call:
         self.number = number
         #: The arguments that a callback may be handed back as user data, by position.
         self.arguments: dict[int, object] = {}
+        #: The object that was called, or the events that are waited for. Releasing one cancels the callback.
+        self.subjects: list[object] = []
+
+    def is_wanted(self) -> bool:
+        return all(each.alive() for each in map(unwrap, self.subjects) if isinstance(each, Resource))
 
 
 class Session:
@@ -76,8 +86,10 @@ class Session:
         self._api = api = webcl.strict if table["strict"] else webcl
         self._table = table
         self._root = type(api.WebCL)()
-        for device in self._root._devices():
-            device._withheld = WITHHELD
+        for platform in self._root.getPlatforms():
+            for device in platform.getDevices():
+                device_state(device).withhold(WITHHELD)
+        self._forms = Forms() if table["strict"] else FORMS
         classes = {
             getattr(api, name): name for name, row in table["interfaces"].items() if "hidden" not in row
         }
@@ -92,7 +104,7 @@ class Session:
         self._due: deque[Due] = deque()
         self._forgotten: deque[int] = deque()
         self._changed = threading.Event()
-        self._reads = Reads(api.WebCLEvent, not table["strict"], self._changed.set)
+        self._reads = Reads(api.WebCLEvent, self._forms, self._changed.set)
 
     def expose(self, value: object) -> Any:
         """Gives JavaScript an object that no call leads to."""
@@ -118,7 +130,7 @@ class Session:
     def _perform(self, text: bytes, data: Data) -> Any:
         try:
             request = _parse_short(text) if len(text) < _SHORT else _parse(text)
-            verb, number, name, given, waiting.guest.in_callback, dropped = request
+            verb, number, name, given, waiting.event_loop.in_callback, dropped = request
             for each in dropped:
                 self._objects.drop(each)
             target = self._objects.find(number)
@@ -133,8 +145,12 @@ class Session:
         if verb != "call":
             return self._other(verb, target, name)
         if self._call is not None:
-            self._note_arguments(self._call, arguments)
-        del arguments[most:]  # Only now, so that the client is told to forget a function among them.
+            self._note_arguments(self._call, target, name, arguments)
+        if len(arguments) > most:  # Only now, so that the client is told to forget a function among them.
+            older = (
+                self._forms.parameters(inspect.unwrap(getattr(target, name)), arguments) if through else ()
+            )
+            del arguments[max(most, len(older)) :]
         if through:
             return through(getattr(target, name), given, arguments)
         return getattr(target, name)(*arguments)
@@ -172,21 +188,22 @@ class Session:
             weakref.finalize(self._call, self._forgotten.append, number).atexit = False
         call, due, changed = self._call, self._due, self._changed
 
-        def note(*arguments: Any) -> None:
-            due.append(Due(call, position, arguments, callbacks.still_wanted))
+        def note(*arguments: object) -> None:
+            due.append(Due(call, position, arguments))
             changed.set()
 
         return note
 
-    def _note_arguments(self, call: Call, arguments: list[Any]) -> None:
+    def _note_arguments(self, call: Call, target: object, name: str, arguments: Decoded) -> None:
         """Leaves out functions, which would make a cycle: from here on only they keep `call` alive."""
         call.arguments = {index: value for index, value in enumerate(arguments) if not callable(value)}
+        call.subjects = (values.as_list(arguments[0]) or []) if name == "waitForEvents" else [target]
         self._call = None
 
     def _next_callback(self) -> Any:
         while self._due:
-            call, position, arguments, wanted = self._due.popleft()
-            if wanted():
+            call, position, arguments = self._due.popleft()
+            if call.is_wanted():
                 places = {id(value): Argument(index) for index, value in call.arguments.items()}
                 return [call.number, position, [places.get(id(value), value) for value in arguments]]
         return None

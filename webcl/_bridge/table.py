@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import webcl
+from webcl._dialects.table import FORMS
 
 SCRIPTS = Path(__file__).with_name("js")
 
@@ -20,31 +21,31 @@ def load(*, strict: bool) -> Table:
     tables = json.loads((SCRIPTS / "table.json").read_text(encoding="utf-8"))
     table: Table = tables["standard"] | {"strict": strict, "groups": {}}
     if not strict:
-        _add_dialects(table, tables["dialects"])
+        _add_dialects(table, tables["olderConstants"])
     return table
 
 
-def _add_dialects(table: Table, added: Table) -> None:
-    table["constants"] |= added["constants"]
+def _add_dialects(table: Table, constants: dict[str, int]) -> None:
+    table["constants"] |= constants
     table["constants"] |= {f"CL_{name}": value for name, value in table["constants"].items()}
-    table["groups"] |= {name: _constants_of(getattr(webcl, name)) for name in added["globals"]}
     table["interfaces"]["WebCLExtension"] = hidden_interface({"createContext": {"required": 0}})
     table["interfaces"]["WebCLCommandQueue"]["methods"] |= {
         "enqueueMapBuffer": {"required": 5, "memory": "map"},
         "enqueueUnmapMemObject": {"required": 2, "memory": "unmap", "void": True},
     }
-    for interface, names in added["members"].items():
-        if interface not in table["interfaces"]:  # A dictionary, which travels with all its members.
+    for path in (name for form in FORMS.rows for name in form.names):
+        interface, _, name = path.rpartition(".")
+        if (
+            interface and interface not in table["interfaces"]
+        ):  # A dictionary, which travels with all its members.
             continue
-        row, owner = table["interfaces"][interface], getattr(webcl, interface)
-        for name in names:
-            member = getattr(owner, name)
-            if isinstance(member, property):
-                row["attributes"].append(name)
-            elif not inspect.isclass(member):
-                row["methods"][name] = {"required": 0}
-            elif name not in table["interfaces"]:
-                table["groups"][f"{interface}.{name}"] = _constants_of(member)
+        member = getattr(getattr(webcl, interface) if interface else webcl, name)
+        if isinstance(member, property):
+            table["interfaces"][interface]["attributes"].append(name)
+        elif not inspect.isclass(member):
+            table["interfaces"][interface]["methods"][name] = {"required": 0}
+        elif name not in table["interfaces"]:
+            table["groups"][path] = _constants_of(member)
 
 
 def _constants_of(group: type) -> dict[str, int]:

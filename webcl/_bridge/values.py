@@ -29,7 +29,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from webcl._arrays import typed_arrays
+from webcl._arrays.typed_arrays import TypedArray
 from webcl._bridge.pictures import PIXEL, Picture, Video
 from webcl._bridge.protocol import Data, Memory, ProtocolError
 from webcl._bridge.reads import View
@@ -38,7 +38,7 @@ from webcl._memory.host import Bytes
 
 #: The class and element of each kind of array. A DataView or an ArrayBuffer stays bytes.
 _ARRAYS: dict[str, tuple[Any, np.dtype[Any]]] = {
-    **{name: (kind, kind._element) for name, kind in vars(typed_arrays).items() if hasattr(kind, "_element")},
+    **{kind.__name__: (kind, kind().dtype) for kind in TypedArray.__subclasses__()},
     "BigInt64Array": (np.ndarray, np.dtype(np.int64)),
     "BigUint64Array": (np.ndarray, np.dtype(np.uint64)),
     "Float16Array": (np.ndarray, np.dtype(np.float16)),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from webcl import _language as language
 from webcl._kernels.build_options import split_options
-from webcl._kernels.programs import LANGUAGE_EXTENSIONS
+from webcl._runtime.devices import LANGUAGE_EXTENSIONS
 
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:

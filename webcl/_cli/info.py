@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 import webcl.strict as webcl
+from webcl._api.devices import device_state
 from webcl._driver import INSTALL_ADVICE
 
 _TYPES = {
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _describe(device: webcl.WebCLDevice) -> dict[str, Any]:
     error = _try_kernel(device)
     return {
-        "index": device._facts.number,
+        "index": device_state(device).facts.number,
         "name": device.getInfo(webcl.DEVICE_NAME),
         "type": _TYPES.get(device.getInfo(webcl.DEVICE_TYPE), "other"),
         "platform": device.getInfo(webcl.DEVICE_PLATFORM).getInfo(webcl.PLATFORM_NAME),

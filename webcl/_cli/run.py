@@ -67,7 +67,7 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
         status = 128 + signal.SIGINT
     except SystemExit as request:
         status = int(request.code or 0)
-    timer = threading.Timer(_GRACE, process._exit_now, [status])
+    timer = threading.Timer(_GRACE, process.exit_now, [status])
     timer.daemon = True
     timer.start()
     return status

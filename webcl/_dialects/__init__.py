@@ -1,6 +1,5 @@
-"""Call forms from before WebCL 1.0, which are the rows of spec/dialects.json.
+"""The call forms from before WebCL 1.0, and the classes of the two entry points.
 
-There is a module for each interface that `import webcl` gives. An adapter rearranges the arguments of a form
-that it knows and calls the 1.0 method. It passes on all others, which may be an extension's overloads.
-`refusals` has the interfaces of `webcl.strict`.
+Each form is one `Form`, in the module for its interface, beside the class through which `import webcl` takes it.
+`table` lists them all, and `strict` has the classes that refuse them.
 """

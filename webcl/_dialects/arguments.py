@@ -1,22 +1,24 @@
-"""Kernel arguments in the older forms: plain numbers and lists, a stated type, an array of another integer.
+"""Kernel arguments in the older forms, as the arrays that 1.0 takes.
 
 The parameter's declared type decides the conversion. A stated type is a check, since the old implementations
 passed its bits on unconverted, and a float's bits read as an integer are never what was meant.
 """
 
 import math
-import warnings
-from typing import Any
+from collections.abc import Sequence
+from typing import SupportsFloat
 
 import numpy as np
-from numpy.typing import NDArray
 
-from webcl._api.sampler import Sampler
 from webcl._arrays.conversions import to_floats
 from webcl._dialects.argument_types import Stated
-from webcl._dialects.shapes import is_number
 from webcl._idl import values
-from webcl._kernels.arguments import SCALARS, LocalSlot, ObjectSlot, Packed, Slot, ValueSlot
+from webcl._idl.errors import warn
+from webcl._kernels.arguments import SCALARS, LocalSlot, ObjectSlot, Slot, ValueSlot
+from webcl._memory.host import Array
+from webcl._memory.objects import Sampler
+
+_LOCAL = Stated("local_memory_size")
 
 
 def check_type(slot: Slot, value: object, stated: Stated | None, code: object) -> None:
@@ -29,81 +31,84 @@ def check_type(slot: Slot, value: object, stated: Stated | None, code: object) -
 
 def _suits(slot: Slot, stated: Stated) -> bool:
     if isinstance(slot, ValueSlot):
-        integers = _is_integer(stated.base) and _is_integer(slot.base)
+        integers = all(base in SCALARS and SCALARS[base].is_integer for base in (stated.base, slot.base))
         return (integers or stated.base == slot.base) and stated.width in (None, slot.width)
     if isinstance(slot, ObjectSlot):
         return stated == Stated("sampler" if slot.kind is Sampler else "mem")
     if isinstance(slot, LocalSlot):
-        return stated == Stated("local_memory_size")
+        return stated == _LOCAL
     return True  # Under WEBCL_native, only the driver may know what a typedef stands for.
-
-
-def _is_integer(base: str) -> bool:
-    return base in SCALARS and SCALARS[base][0].kind in "iu"
 
 
 def is_plain(value: object) -> bool:
     """Whether `value` is a number or a list of them."""
-    return all(map(is_number, value)) if isinstance(value, list | tuple) else is_number(value)
+    return all(map(values.is_number, value)) if isinstance(value, list | tuple) else values.is_number(value)
 
 
-def pack_plain(slot: Slot, value: Any, stated: Stated | None) -> Packed:
+def from_plain(
+    slot: Slot, value: SupportsFloat | Sequence[SupportsFloat], stated: Stated | None = None
+) -> object:
     """A number or list, cast as in C: to the stated type if there is one, and then to the parameter's."""
+    numbers = value if isinstance(value, Sequence) else [value]
+    by_way_of = SCALARS[stated.base].dtype if stated is not None and stated.base in SCALARS else None
+    if isinstance(slot, ValueSlot):
+        return _cast(numbers, by_way_of or slot.dtype).astype(slot.dtype)
     if isinstance(slot, LocalSlot) and (size := values.as_integer(value)) is not None:
-        return slot.pack_size(size)
-    if not isinstance(slot, ValueSlot):
-        if stated == Stated("local_memory_size"):  # For a parameter that a native binary does not describe.
-            return slot.pack({"local": value})
-        if stated is None or stated.base not in SCALARS:
-            return slot.pack(value)
-        as_stated = ValueSlot(
-            slot.kernel_name, slot.index, slot.parameter, stated.base, stated.width or 1, False
-        )
-        return slot.pack(pack_plain(as_stated, value, stated)[0])
-    numbers = value if isinstance(value, list | tuple) else [value]
-    if slot.dtype.kind == "f":
-        return slot.pack_bytes(to_floats([_as_float(n) for n in numbers], slot.dtype).tobytes(), value)
-    array = np.array([(values.as_integer(n + 0) or 0) % 2**64 for n in numbers], np.uint64)
-    if stated is not None and stated.base in SCALARS:
-        array = array.astype(SCALARS[stated.base][0])
-    return slot.pack_bytes(array.astype(slot.dtype).tobytes(), value)
+        return np.array([slot.checked_local_size(size)], np.uint32)
+    # What is left is a parameter of which the driver says too little, so the stated type is all that there is.
+    if stated is None or by_way_of is None:
+        return {"local": value} if stated == _LOCAL else value
+    if len(numbers) not in (stated.width or 1, 4 if stated.width == 3 else None):
+        slot.refuse(value, f"{stated.width or 1} numbers", "INVALID_ARG_SIZE")
+    return _cast([*numbers, 0] if len(numbers) == 3 else numbers, by_way_of)
 
 
-def _as_float(number: Any) -> float:
+def _cast(numbers: Sequence[SupportsFloat], dtype: np.dtype[np.generic]) -> Array:
+    if dtype.kind == "f":
+        return to_floats([_as_float(number) for number in numbers], dtype)
+    whole = [values.as_integer(bool(each) if isinstance(each, np.bool_) else each) or 0 for each in numbers]
+    return np.array([each % 2**64 for each in whole], np.uint64).astype(dtype)
+
+
+def _as_float(number: SupportsFloat) -> float:
     try:
         return float(number)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf
+    except OverflowError:  # Only an integer is too large to be a float.
+        return math.inf if isinstance(number, int) and number > 0 else -math.inf
 
 
-def is_too_long(slot: Slot, value: object) -> bool:
+def is_too_long(slot: Slot | None, value: object) -> bool:
     """Whether `value` is an array of the parameter's type, with elements to spare."""
     if not isinstance(slot, ValueSlot) or not isinstance(value, np.ndarray):
         return False
     return bool(value.dtype == slot.dtype and value.nbytes > slot.size)
 
 
-def leading_elements(slot: ValueSlot, value: NDArray[Any]) -> NDArray[Any]:
+def leading_elements(slot: Slot, value: Array) -> Array:
     """As much of an array that `is_too_long` as node-webcl read. It is often a mistake, so it is not silent."""
-    warnings.warn(
+    width = slot.width if isinstance(slot, ValueSlot) else 1
+    warn(
         f"setArg: argument {slot.index} of {slot.kernel_name!r} is a {slot.parameter.type_name}, so only the first "
-        f"{slot.width} of these {value.size} elements are used",
-        stacklevel=4,
+        f"{width} of these {value.size} elements are used"
     )
-    return value.reshape(-1)[: slot.width]
+    return value.reshape(-1)[:width]
 
 
-def recast(slot: Slot, value: object) -> Packed | None:
-    """An integer array of the wrong sign, or of a narrower type, as the argument. None for anything else."""
+def recast(slot: Slot | None, value: object) -> Array | None:
+    """An integer array of the wrong sign, or of a narrower type, in the parameter's. None for anything else."""
     if not isinstance(value, np.ndarray) or value.dtype.kind not in "iu" or not value.dtype.isnative:
         return None
     if isinstance(slot, LocalSlot):
-        return slot.pack_size(value.item()) if value.size == 1 and 0 < value.item() < 2**32 else None
-    if not isinstance(slot, ValueSlot) or not _is_integer(slot.base) or value.itemsize > slot.dtype.itemsize:
+        return value.astype(np.uint32) if value.size == 1 and 0 < value.item() < 2**32 else None
+    if (
+        not isinstance(slot, ValueSlot)
+        or not SCALARS[slot.base].is_integer
+        or value.itemsize > slot.dtype.itemsize
+    ):
         return None
     counts = (slot.width, slot.size // slot.dtype.itemsize)
     if value.size in counts:
-        return slot.pack_bytes(value.astype(slot.dtype).tobytes(), value)
+        return value.astype(slot.dtype)
     if (value.itemsize, slot.dtype.itemsize) == (4, 8) and value.size / 2 in counts:  # Pairs of halves.
-        return slot.pack_bytes(value.tobytes(), value)
+        return np.frombuffer(value.tobytes(), slot.dtype)
     return None

@@ -1,30 +1,13 @@
 """Image descriptors with the older names for their members."""
 
-import dataclasses
-from typing import Any
-
-from webcl._dialects import shapes
+from webcl._extensions.html.pictures import is_picture
+from webcl._extensions.html.video import is_video
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show
-from webcl._memory import formats as image_formats
-
-#: Each older member, with the one that 1.0 has. `size` held the width and the height.
-RENAMED = {"order": "channelOrder", "data_type": "channelType", "channelDataType": "channelType"}
+from webcl._memory.formats import DEFAULTS, OLDER_MEMBERS, RENAMED, WebCLImageDescriptor
 
 
-class AnyDescriptor(image_formats.WebCLImageDescriptor):
-    """A subclass that stays equal to a plain descriptor with the same members, as a dataclass would not."""
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, image_formats.WebCLImageDescriptor):
-            return NotImplemented
-        return dataclasses.astuple(self) == dataclasses.astuple(other)
-
-    def __repr__(self) -> str:
-        return repr(image_formats.WebCLImageDescriptor(*dataclasses.astuple(self)))
-
-
-class OlderDescriptor(AnyDescriptor):
+class OlderDescriptor(WebCLImageDescriptor):
     """A WebCLImageDescriptor whose format can also be read under the older names."""
 
     @property
@@ -40,14 +23,18 @@ class OlderDescriptor(AnyDescriptor):
         return self.channelType
 
 
-def modernized(call: str, descriptor: Any) -> Any:
-    """`descriptor` with 1.0's members in place of older ones, which 1.0 would ignore."""
-    given = shapes.members(descriptor)
-    if given is None or not given.keys() & {*RENAMED, "size"}:
-        return descriptor
-    if isinstance(descriptor, image_formats.WebCLImageDescriptor):  # Its defaults contradict nothing.
-        defaults = vars(image_formats.WebCLImageDescriptor())
-        given = {key: value for key, value in given.items() if key not in defaults or defaults[key] != value}
+def members(descriptor: object) -> dict[str, object]:
+    """Those of a descriptor. A picture or video has none, though it may be a dataclass too."""
+    return {} if is_picture(descriptor) or is_video(descriptor) else values.members(descriptor) or {}
+
+
+def modernized(call: str, descriptor: object) -> dict[str, object]:
+    """The members of a descriptor, with those of 1.0 in place of older ones."""
+    given = members(descriptor)
+    if (
+        isinstance(descriptor, WebCLImageDescriptor) and given.keys() & OLDER_MEMBERS
+    ):  # Its defaults contradict nothing.
+        given = {key: value for key, value in given.items() if key not in DEFAULTS or DEFAULTS[key] != value}
     older = [(key, proper, given.pop(key)) for key, proper in RENAMED.items() if key in given]
     if "size" in given:
         older += [("size", *side) for side in _sides(call, given.pop("size"))]
@@ -61,7 +48,7 @@ def modernized(call: str, descriptor: Any) -> Any:
     return given
 
 
-def _sides(call: str, size: object) -> list[tuple[str, Any]]:
+def _sides(call: str, size: object) -> list[tuple[str, object]]:
     sides = values.as_list(size) or []
     if sides[2:] in ([0], [1]):
         sides.pop()

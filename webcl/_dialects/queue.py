@@ -1,139 +1,194 @@
-# mypy: disable-error-code="override"
-"""WebCLCommandQueue: launches and markers here, and the commands that move data in the module beside it."""
+"""WebCLCommandQueue. Its older forms are in `commands`."""
 
-from typing import Any, overload
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, TypeAlias, cast, overload
 
 from webcl import constants as cl
-from webcl._arrays.typed_arrays import Int32Array
-from webcl._dialects import shapes
-from webcl._dialects.queue_base import Returned, event_for, returnable_event
-from webcl._dialects.queue_memory import MemoryCommands
-from webcl._extensions import interfaces as standard
-from webcl._idl import values
-from webcl._idl.errors import WebCLException, show
-from webcl._idl.values import Number, Numbers
-from webcl._kernels.kernels import Kernel
-from webcl._kernels.ndrange import CALL
-from webcl._runtime.events import Event, WaitList
+from webcl._api import queue as api
+from webcl._api.events import AnyEvent, WaitList
+from webcl._api.kernel import AnyKernel
+from webcl._api.memory import AnyBuffer, AnyImage, AnyMemoryObject
+from webcl._api.resource import unwrap
+from webcl._dialects.commands import FORMS
+from webcl._dialects.devices import WebCLDevice
+from webcl._dialects.events import WebCLEvent
+from webcl._extensions.html.pictures import Picture
+from webcl._idl.values import OMITTED, Number, Numbers
+from webcl._memory.host import HostMemory
+from webcl._runtime.events import Event
 
-_launch = standard.WebCLCommandQueue.enqueueNDRangeKernel
-_LEFT_OUT: Any = object()
+if TYPE_CHECKING:
+    from webcl._dialects.context import WebCLContext
+
+P = ParamSpec("P")
+_Queue: TypeAlias = api.WebCLCommandQueue["WebCLContext", WebCLDevice]
+#: An event or None. `Any` stands for the None, so that code in Nokia's dialect needs no check to satisfy mypy.
+Returned: TypeAlias = WebCLEvent | Any
+
+# Looked up once, since `super()` would cost these three a tenth of their time.
+_launch, _read_buffer, _write_buffer = (
+    _Queue.enqueueNDRangeKernel,
+    _Queue.enqueueReadBuffer,
+    _Queue.enqueueWriteBuffer,
+)
 
 
-class WebCLCommandQueue(MemoryCommands):
+def _command(method: Callable[Concatenate[_Queue, P], object]) -> Callable[Concatenate[_Queue, P], Returned]:
+    return FORMS.taken_by(method)
+
+
+class _ImageTransfer(Protocol[P]):
+    """The type of a method whose row pitch may be followed by a slice pitch, as in OpenCL."""
+
+    @overload
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Returned: ...
+    @overload
+    def __call__(
+        self,
+        image: AnyImage,
+        blocking: bool | int,
+        origin: Numbers,
+        region: Numbers,
+        rowPitch: Number | Numbers,
+        slicePitch: Number,
+        hostPtr: HostMemory,
+        /,
+        eventWaitList: WaitList = None,
+        event: AnyEvent | None = None,
+    ) -> Returned: ...
+
+
+def _image_transfer(method: Callable[Concatenate[_Queue, P], object]) -> _ImageTransfer[P]:
+    return cast(_ImageTransfer[P], FORMS.taken_by(method))
+
+
+_read_image, _write_image = (
+    _image_transfer(_Queue.enqueueReadImage),
+    _image_transfer(_Queue.enqueueWriteImage),
+)
+
+
+class WebCLCommandQueue(_Queue):
     """Commands for one device. From `createCommandQueue`.
 
-    As in Nokia's dialect, an `enqueue` call that ends with the wait list `[]`, or with one that holds a returned
-    event, returns an event.
+    As in Nokia's dialect, an `enqueue` call that is given no event, and the wait list `[]` or one that holds a
+    returned event, returns an event.
     """
 
-    @overload
     def enqueueNDRangeKernel(
         self,
-        kernel: Kernel,
-        workDim: Number,
+        kernel: AnyKernel,
+        workDim: Number | Numbers | None = OMITTED,
         globalWorkOffset: Numbers | None = None,
         globalWorkSize: Numbers | None = None,
-        localWorkSize: Numbers | None = None,
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> Returned: ...
-
-    @overload
-    def enqueueNDRangeKernel(
-        self,
-        kernel: Kernel,
-        globalWorkOffset: Numbers | None = None,
-        globalWorkSize: Numbers | None = None,
-        localWorkSize: Numbers | None = None,
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> Returned: ...
-
-    def enqueueNDRangeKernel(  # type: ignore[misc]
-        self,
-        kernel: Kernel,
-        workDim: Any = _LEFT_OUT,
-        globalWorkOffset: Any = None,
-        globalWorkSize: Any = None,
-        localWorkSize: Any = None,
-        eventWaitList: Any = None,
-        event: Any = None,
+        localWorkSize: Numbers | WaitList = None,
+        eventWaitList: api.Early = None,
+        event: AnyEvent | None = None,
     ) -> Returned:
         """Runs `kernel`, with the arguments it has now. `workDim` may be left out, as in the working drafts.
 
         `globalWorkSize` is required, and must be a multiple of `localWorkSize`. Without that, the driver chooses.
         """
-        request = (workDim, globalWorkOffset, globalWorkSize, localWorkSize)
-        if eventWaitList is None and event is None and self._relaunch(kernel, request):
-            return None
-        if workDim.__class__ is int and workDim:
-            offset, size, local = globalWorkOffset, globalWorkSize, localWorkSize
-        else:
-            workDim, offset, size, local, eventWaitList, event = _with_work_dim(
-                workDim, globalWorkOffset, globalWorkSize, localWorkSize, eventWaitList, event
-            )
-        if offset is not None and (not offset if offset.__class__ is list else shapes.is_no_offset(offset)):
-            offset = None
-        if size.__class__ is Int32Array:  # As lists they can be compared with the last launch's.
-            size, local = size.tolist(), local.tolist() if local.__class__ is Int32Array else local
-        returned = None if eventWaitList is None or event is not None else event_for(eventWaitList)
-        _launch(self, kernel, workDim, offset, size, local, eventWaitList, returned or event)
-        return returned
+        if (
+            type(workDim) is int
+            and workDim
+            and globalWorkOffset is None
+            and (eventWaitList is None or event is not None)
+        ):
+            return _launch(self, kernel, workDim, None, globalWorkSize, localWorkSize, eventWaitList, event)  # type: ignore[arg-type]
+        return FORMS.call(
+            _launch,
+            self,
+            kernel,
+            workDim,
+            globalWorkOffset,
+            globalWorkSize,
+            localWorkSize,
+            eventWaitList,
+            event,
+        )
 
     def enqueueTask(
-        self, kernel: Kernel, eventWaitList: WaitList = None, event: Event | None = None
+        self, kernel: AnyKernel, eventWaitList: WaitList = None, event: AnyEvent | None = None
     ) -> Returned:
         """Runs `kernel` as a single work-item."""
-        returned = event_for(eventWaitList) if event is None else None
-        event = returned or event
-        super().enqueueNDRangeKernel(kernel, 1, None, [1], [1], eventWaitList, event)
-        if event is not None:
-            event._type = cl.COMMAND_TASK
+        returned = self.enqueueNDRangeKernel(kernel, 1, None, (1,), (1,), eventWaitList, event)
+        if isinstance(filled := unwrap(returned or event), Event):
+            filled.command_type = cl.COMMAND_TASK
         return returned
 
-    def enqueueMarker(self, event: Event | None = None) -> Returned:
-        """Fills `event`, or returns a new one, with a command that completes once all earlier ones have."""
-        if event is not None:
-            return super().enqueueMarker(event)
-        returned = returnable_event()
-        super().enqueueMarker(returned)
-        return returned
+    def enqueueReadBuffer(
+        self,
+        buffer: AnyBuffer,
+        blockingRead: bool | int,
+        bufferOffset: Number,
+        numBytes: Number,
+        hostPtr: HostMemory | Picture,
+        eventWaitList: WaitList = None,
+        event: AnyEvent | None = None,
+    ) -> Returned:
+        """Reads `numBytes`, a whole number of `hostPtr`'s elements, from a byte offset into its start.
 
-    def getCommandQueueInfo(self, name: Number) -> Any:
-        """Nokia's name for `getInfo`."""
-        return self.getInfo(name)
-
-
-def _with_work_dim(
-    first: Any, second: Any, third: Any, fourth: Any, fifth: Any, sixth: Any
-) -> tuple[Any, ...]:
-    """The arguments of a launch that follow its kernel, as 1.0 has them.
-
-    Without `workDim`, positional arguments arrive one parameter early, but keywords arrive where they belong.
-    """
-    if first is _LEFT_OUT:
-        return _dimensions(third), second, third, fourth, fifth, sixth
-    if first is not None and not shapes.lacks_work_dim((None, first, second)):
-        return first, second, third, fourth, fifth, sixth
-    if second is None:
-        return _dimensions(third), first, third, fourth, fifth, sixth
-    if fourth is not None or fifth is not None:
-        if third is None and any(map(shapes.is_number, values.as_list(fourth) or ())):
-            third, fourth = fourth, None
-        if fourth is None and values.as_list(fifth) is not None:
-            fourth, fifth = fifth, None
-        if fifth is not None and sixth is not None:
-            raise TypeError(f"{CALL}: too many arguments for the form without workDim")
-    return _dimensions(second), first, second, third, fourth, sixth if fifth is None else fifth
-
-
-def _dimensions(size: object) -> int:
-    sizes = size if isinstance(size, list) else values.as_list(size)
-    if size is None:
-        raise TypeError(f"{CALL}: globalWorkSize is required, as in (kernel, None, globalWorkSize)")
-    if not sizes or len(sizes) > 3:
-        raise WebCLException(
-            "INVALID_GLOBAL_WORK_SIZE", f"{CALL}: globalWorkSize must list 1, 2 or 3 sizes, got {show(size)}"
+        With WEBCL_html_image, `hostPtr` may be a canvas.
+        """
+        if eventWaitList is None:
+            return _read_buffer(self, buffer, blockingRead, bufferOffset, numBytes, hostPtr, None, event)
+        return FORMS.call(
+            _read_buffer, self, buffer, blockingRead, bufferOffset, numBytes, hostPtr, eventWaitList, event
         )
-    return len(sizes)
+
+    def enqueueWriteBuffer(
+        self,
+        buffer: AnyBuffer,
+        blockingWrite: bool | int,
+        bufferOffset: Number,
+        numBytes: Number | Picture,
+        hostPtr: HostMemory | WaitList = OMITTED,
+        eventWaitList: api.Early = None,
+        event: AnyEvent | None = None,
+    ) -> Returned:
+        """Writes the first `numBytes` of `hostPtr`, a whole number of its elements, to a byte offset.
+
+        With WEBCL_html_image, a picture may stand for `numBytes, hostPtr`.
+        """
+        if eventWaitList is None and type(numBytes) is int:
+            return _write_buffer(self, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, None, event)
+        return FORMS.call(
+            _write_buffer, self, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, eventWaitList, event
+        )
+
+    def enqueueMarker(self, event: AnyEvent | None = None) -> Returned:
+        """Fills `event`, or returns a new one, with a command that completes once all earlier ones have."""
+        return FORMS.call(_Queue.enqueueMarker, self, event)
+
+    def enqueueAcquireGLObjects(
+        self,
+        memObjects: AnyMemoryObject | Sequence[AnyMemoryObject],
+        eventWaitList: WaitList = None,
+        event: AnyEvent | None = None,
+    ) -> Returned:
+        """Gives a memory object, or a list of them, the contents that their GL objects have now."""
+        return FORMS.call(_Queue.enqueueAcquireGLObjects, self, memObjects, eventWaitList, event)
+
+    def enqueueReleaseGLObjects(
+        self,
+        memObjects: AnyMemoryObject | Sequence[AnyMemoryObject],
+        eventWaitList: WaitList = None,
+        event: AnyEvent | None = None,
+    ) -> Returned:
+        """Writes the contents of a memory object, or a list of them, to their GL objects."""
+        return FORMS.call(_Queue.enqueueReleaseGLObjects, self, memObjects, eventWaitList, event)
+
+    enqueueReadBufferRect = _command(_Queue.enqueueReadBufferRect)
+    enqueueWriteBufferRect = _command(_Queue.enqueueWriteBufferRect)
+    enqueueReadImage = _read_image
+    enqueueWriteImage = _write_image
+    enqueueCopyBuffer = _command(_Queue.enqueueCopyBuffer)
+    enqueueCopyBufferRect = _command(_Queue.enqueueCopyBufferRect)
+    enqueueCopyImage = _command(_Queue.enqueueCopyImage)
+    enqueueCopyImageToBuffer = _command(_Queue.enqueueCopyImageToBuffer)
+    enqueueCopyBufferToImage = _command(_Queue.enqueueCopyBufferToImage)
+    enqueueMapImage = FORMS.taken_by(_Queue.enqueueMapImage)
+    enqueueUnmapMemObject = _command(_Queue.enqueueUnmapMemObject)
+    getCommandQueueInfo = _Queue.getInfo
+    releaseCLResources = _Queue.release

@@ -1,10 +1,10 @@
 """The only importer of pyopencl: discovery, the calls we make, and each driver quirk with its reason.
 
-Nothing here checks a WebCL rule. The core checks them all first, because drivers disagree and crash.
+Nothing here checks a WebCL rule. The layers above check them all first, because drivers disagree and crash.
 Failures surface as `Error`, whose `code` is the OpenCL status.
 """
 
-from webcl._driver import cache_folder  # noqa: F401  (must run before pyopencl is imported)
+from webcl._driver.cache_folder import cache_home
 from webcl._driver.commands import (
     barrier,
     copy_buffer,
@@ -14,17 +14,28 @@ from webcl._driver.commands import (
     copy_image_to_buffer,
     event_status,
     event_time,
+    finish,
+    flush,
     launch,
     marker,
     read_buffer,
     read_buffer_rect,
     read_image,
     timed_marker,
+    wait,
     write_buffer,
     write_buffer_rect,
     write_image,
 )
-from webcl._driver.discovery import INSTALL_ADVICE, DeviceFacts, discover, query
+from webcl._driver.discovery import (
+    INSTALL_ADVICE,
+    VENDOR,
+    VENDOR_EXTENSION,
+    VENDOR_QUERIES,
+    DeviceFacts,
+    discover,
+    query,
+)
 from webcl._driver.handles import (
     Buffer,
     Context,
@@ -33,38 +44,53 @@ from webcl._driver.handles import (
     Event,
     Image,
     Kernel,
-    LocalMemory,
     Platform,
     Program,
+    PublicProgram,
     Queue,
     Sampler,
     error_code,
+    local_memory,
     set_bytes,
     set_object,
 )
 from webcl._driver.pinned import is_pinned, pinned_bytes
-from webcl._driver.pocl import is_pocl7, misreads_typedefs, missing_link_tools
+from webcl._driver.pocl import is_pocl7, missing_link_tools
 from webcl._driver.programs import (
+    ArgumentInfo,
     BuildFailure,
     build,
     create_kernel,
     kernel_names,
     kernel_parameters,
+    parameter_count,
     prepare_for_kernels,
+    program_binary,
+    required_group_size,
     work_group_info,
 )
 from webcl._driver.resources import (
+    context_of,
     create_buffer,
     create_context,
     create_image,
     create_queue,
     create_sampler,
     create_sub_buffer,
+    free,
     image_formats,
+    scratch_buffer,
+    size_of,
+    wrap_buffer,
+    wrap_image,
 )
 
 __all__ = [
     "INSTALL_ADVICE",
+    "VENDOR",
+    "VENDOR_EXTENSION",
+    "VENDOR_QUERIES",
+    "ArgumentInfo",
     "Buffer",
     "BuildFailure",
     "Context",
@@ -74,13 +100,15 @@ __all__ = [
     "Event",
     "Image",
     "Kernel",
-    "LocalMemory",
     "Platform",
     "Program",
+    "PublicProgram",
     "Queue",
     "Sampler",
     "barrier",
     "build",
+    "cache_home",
+    "context_of",
     "copy_buffer",
     "copy_buffer_rect",
     "copy_buffer_to_image",
@@ -97,25 +125,36 @@ __all__ = [
     "error_code",
     "event_status",
     "event_time",
+    "finish",
+    "flush",
+    "free",
     "image_formats",
     "is_pinned",
     "is_pocl7",
     "kernel_names",
     "kernel_parameters",
     "launch",
+    "local_memory",
     "marker",
-    "misreads_typedefs",
     "missing_link_tools",
+    "parameter_count",
     "pinned_bytes",
     "prepare_for_kernels",
+    "program_binary",
     "query",
     "read_buffer",
     "read_buffer_rect",
     "read_image",
+    "required_group_size",
+    "scratch_buffer",
     "set_bytes",
     "set_object",
+    "size_of",
     "timed_marker",
+    "wait",
     "work_group_info",
+    "wrap_buffer",
+    "wrap_image",
     "write_buffer",
     "write_buffer_rect",
     "write_image",

@@ -1,8 +1,4 @@
-"""Makes sure, on import, that the user's cache folder can be written.
-
-PoCL refuses to create a context without one, and pyopencl opens a database there for its first kernel.
-Where the folder is read-only, as in many containers, a temporary one stands in for this process.
-"""
+"""The user's cache folder, without which the drivers cannot start."""
 
 import atexit
 import os
@@ -28,8 +24,13 @@ def _remove(folder: str, owner: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-if os.name == "posix" and not _writable(cache_home()):
-    import tempfile
+def ensure_writable() -> None:
+    """PoCL refuses to create a context without the folder, and pyopencl opens a database there for its first kernel.
 
-    os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="webcl-cache-")
-    atexit.register(_remove, cache_home(), os.getpid())
+    Where it is read-only, as in many containers, a temporary one stands in for this process.
+    """
+    if os.name == "posix" and not _writable(cache_home()):
+        import tempfile
+
+        os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="webcl-cache-")
+        atexit.register(_remove, cache_home(), os.getpid())

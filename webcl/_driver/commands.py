@@ -7,33 +7,32 @@ Two things that callers must know:
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from webcl import constants as cl
-from webcl._driver.handles import Buffer, Event, Image, Kernel, Queue, raw
+from webcl._driver.handles import Buffer, Event, Image, Queue, raw
 
 Sizes: TypeAlias = Sequence[int]
 Events: TypeAlias = Sequence[Event] | None
 
-#: (queue, kernel, global size, local size, offset, wait list)
-launch: Callable[[Queue, Kernel, Sizes, Sizes | None, Sizes | None, Events], Event]
-launch = raw.enqueue_nd_range_kernel
+#: (queue, kernel, global size, local size, offset[, wait list])
+launch: Callable[..., Event] = raw.enqueue_nd_range_kernel
 
 #: (queue, buffer, host array, offset, wait list, blocking)
-read_buffer: Callable[[Queue, Buffer, Any, int, Events, bool], Event] = raw._enqueue_read_buffer
-write_buffer: Callable[[Queue, Buffer, Any, int, Events, bool], Event] = raw._enqueue_write_buffer
+read_buffer: Callable[[Queue, Buffer, object, int, Events, bool], Event] = raw._enqueue_read_buffer
+write_buffer: Callable[[Queue, Buffer, object, int, Events, bool], Event] = raw._enqueue_write_buffer
 
 #: (queue, buffer, host array, buffer origin, host origin, region, buffer pitches, host pitches,
 #: wait list, blocking)
 _RectTransfer: TypeAlias = Callable[
-    [Queue, Buffer, Any, Sizes, Sizes, Sizes, Sizes, Sizes, Events, bool], Event
+    [Queue, Buffer, object, Sizes, Sizes, Sizes, Sizes, Sizes, Events, bool], Event
 ]
 read_buffer_rect: _RectTransfer = raw._enqueue_read_buffer_rect
 write_buffer_rect: _RectTransfer = raw._enqueue_write_buffer_rect
 
 #: (queue, image, origin, region, host array, row pitch, slice pitch, wait list, blocking).
 #: The blocking forms hold the GIL: enqueue, then wait.
-_ImageTransfer: TypeAlias = Callable[[Queue, Image, Sizes, Sizes, Any, int, int, Events, bool], Event]
+_ImageTransfer: TypeAlias = Callable[[Queue, Image, Sizes, Sizes, object, int, int, Events, bool], Event]
 read_image: _ImageTransfer = raw._enqueue_read_image
 write_image: _ImageTransfer = raw._enqueue_write_image
 
@@ -61,6 +60,10 @@ copy_buffer_to_image = raw._enqueue_copy_buffer_to_image
 marker: Callable[[Queue, Events], Event] = raw._enqueue_marker_with_wait_list
 barrier: Callable[[Queue, Events], Event] = raw._enqueue_barrier_with_wait_list
 
+flush: Callable[[Queue], None] = raw.CommandQueue.flush
+finish: Callable[[Queue], None] = raw.CommandQueue.finish
+#: For a transfer, this also lets go of the host array, though the event lives on.
+wait: Callable[[Event], None] = raw.Event.wait
 event_time: Callable[[Event, int], int] = raw.Event.get_profiling_info
 
 
@@ -71,7 +74,7 @@ def timed_marker(queue: Queue, wait_for: Events) -> Event:
     return event
 
 
-def event_status(event: Any) -> int:
+def event_status(event: Event) -> int:
     """QUEUED, SUBMITTED, RUNNING or COMPLETE, or negative if the command failed."""
-    status: int = event.get_info(cl.EVENT_COMMAND_EXECUTION_STATUS)
+    status: int = raw.Event.get_info(event, cl.EVENT_COMMAND_EXECUTION_STATUS)
     return status

@@ -2,11 +2,12 @@
 
 import sys
 import threading
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from webcl import constants as cl
-from webcl._driver import pocl
+from webcl._driver import cache_folder, pocl
 from webcl._driver.handles import Device, Error, Platform, raw
 from webcl._driver.signals import signal_handlers_kept
 
@@ -15,6 +16,10 @@ INSTALL_ADVICE = (
     "`sudo apt-get install pocl-opencl-icd` (Debian, Ubuntu), `sudo dnf install pocl` (Fedora), "
     "`sudo pacman -S pocl` (Arch) or `conda install -c conda-forge pocl` (Linux, macOS)."
 )
+
+#: The device queries that only one vendor's driver answers, that driver's extension for them, and its name.
+VENDOR_QUERIES = range(0x4000, 0x4007)
+VENDOR_EXTENSION, VENDOR = "cl_nv_device_attribute_query", "NVIDIA"
 
 _lock = threading.Lock()
 
@@ -30,8 +35,6 @@ class DeviceFacts(NamedTuple):
     extensions: frozenset[str]
     #: Whether the device has memory of its own, across a bus.
     discrete: bool
-    is_pocl_cpu: bool
-    is_nvidia: bool
     queue_properties: int
     max_allocation: int
     #: Of a sub-buffer's origin, in bytes.
@@ -42,13 +45,24 @@ class DeviceFacts(NamedTuple):
     local_memory: int
     #: Bytes of stack that one work-group's private memory must fit in, if the device runs it on a thread.
     stack: int | None
+    #: The most work-groups in a launch. PoCL counts them in 32 bits.
+    max_groups: int | None
+    #: PoCL links each kernel with the system's tools at its first launch, and aborts if they are missing.
+    links_kernels: bool
+    #: PoCL runs kernels on the host's memory as it lies, with instructions that fault if it is misaligned.
+    needs_aligned_host_memory: bool
+    #: NVIDIA's driver segfaults if overlapping sub-buffers are freed in any other order.
+    frees_sub_buffers_newest_first: bool
+    #: PoCL 3.1 to 7.1 take an image or sampler for a buffer if a typedef hides its type's name.
+    misreads_typedefs: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
 
 
-def query(handle: Any, name: int) -> Any:
+def query(handle: Platform | Device, name: int) -> Any:
     """clGetPlatformInfo or clGetDeviceInfo."""
-    value = handle.get_info(name)
+    get_info: Callable[..., object] = handle.get_info
+    value = get_info(name)
     return value.strip() if isinstance(value, str) else value
 
 
@@ -60,6 +74,7 @@ def discover() -> list[DeviceFacts]:
 
 @cache
 def _discover() -> list[DeviceFacts]:
+    cache_folder.ensure_writable()
     with signal_handlers_kept():
         platforms = [_devices_of(platform) for platform in _platforms()]
     ranked = sorted(filter(None, platforms), key=lambda devices: _rank(devices[0]))
@@ -88,11 +103,10 @@ def _devices_of(platform: Platform) -> list[DeviceFacts]:
 
 
 def _facts(platform: Platform, device: Device) -> DeviceFacts:
-    def ask(name: int) -> Any:
-        return query(device, name)
-
+    ask = partial(query, device)
     kind = ask(cl.DEVICE_TYPE) & ~cl.DEVICE_TYPE_DEFAULT
     is_cpu = bool(kind & cl.DEVICE_TYPE_CPU)
+    is_pocl_cpu = is_cpu and platform.name == pocl.PLATFORM_NAME
     return DeviceFacts(
         handle=device,
         platform=platform,
@@ -101,8 +115,6 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         available=bool(ask(cl.DEVICE_AVAILABLE) and ask(cl.DEVICE_COMPILER_AVAILABLE)),
         extensions=frozenset(ask(cl.DEVICE_EXTENSIONS).split()),
         discrete=not is_cpu and not ask(cl.DEVICE_HOST_UNIFIED_MEMORY),
-        is_pocl_cpu=is_cpu and query(platform, cl.PLATFORM_NAME) == pocl.PLATFORM_NAME,
-        is_nvidia=query(platform, cl.PLATFORM_NAME).startswith("NVIDIA"),
         queue_properties=ask(cl.DEVICE_QUEUE_PROPERTIES),
         max_allocation=ask(cl.DEVICE_MAX_MEM_ALLOC_SIZE),
         alignment=max(1, ask(cl.DEVICE_MEM_BASE_ADDR_ALIGN) // 8),
@@ -111,6 +123,11 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         max_item_sizes=tuple(ask(cl.DEVICE_MAX_WORK_ITEM_SIZES)),
         local_memory=ask(cl.DEVICE_LOCAL_MEM_SIZE),
         stack=_thread_stack_size() if is_cpu else None,
+        max_groups=2**32 - 1 if is_pocl_cpu else None,
+        links_kernels=is_pocl_cpu,
+        needs_aligned_host_memory=is_pocl_cpu,
+        frees_sub_buffers_newest_first=platform.name.startswith("NVIDIA"),
+        misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import pyopencl
 from pyopencl import _cl
 
 #: pyopencl's extension module. Its stubs omit some private entry points and type every enum as its own
@@ -17,14 +18,17 @@ Buffer: TypeAlias = _cl.Buffer
 Image: TypeAlias = _cl.Image
 Sampler: TypeAlias = _cl.Sampler
 Program: TypeAlias = _cl._Program
+#: What pyopencl's users hold, made from a `Program`.
+PublicProgram: TypeAlias = pyopencl.Program
 Kernel: TypeAlias = _cl.Kernel
 Event: TypeAlias = _cl.Event
-LocalMemory: TypeAlias = _cl.LocalMemory
 Error: TypeAlias = _cl.Error
 
-set_object: Callable[[Kernel, int, Any], None] = raw.Kernel.set_arg
+#: An argument that gives a `local` pointer so many bytes.
+local_memory: Callable[[int], object] = raw.LocalMemory
+set_object: Callable[[Kernel, int, object], None] = raw.Kernel.set_arg
 #: `set_arg` finds out that it was given a scalar by throwing C++ exceptions, at 70 times the cost of this.
-set_bytes: Callable[[Kernel, int, Any], None] = raw.Kernel._set_arg_buf
+set_bytes: Callable[[Kernel, int, object], None] = raw.Kernel._set_arg_buf
 
 
 def error_code(error: Error) -> int | None:

@@ -1,7 +1,5 @@
 """Page-locked host memory, which a bus moves several times faster than the ordinary kind."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,7 +15,7 @@ def pinned_bytes(queue: Queue, size: int) -> NDArray[np.uint8]:
     return array
 
 
-def is_pinned(array: Any) -> bool:
+def is_pinned(array: object) -> bool:
     """Whether `array` is a view of what `pinned_bytes` gave."""
     while isinstance(array, np.ndarray | memoryview):
         array = array.obj if isinstance(array, memoryview) else array.base

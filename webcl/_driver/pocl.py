@@ -32,11 +32,6 @@ def is_wheel(platform: Platform) -> bool:
     return "PoCL 3.0-rc2  Linux, Release, RELOC, LLVM 14.0.6, SLEEF, DISTRO" in platform.version
 
 
-def misreads_typedefs(device: Device) -> bool:
-    """Whether the driver knows an image or sampler only by its type's name: PoCL 3.1 to 7.1, but not the wheel."""
-    return device.platform.name == PLATFORM_NAME and not is_wheel(device.platform)
-
-
 def is_pocl7(device: Device) -> bool:
     """Whether this is a processor under PoCL 7, whose kernel compiler has faults of its own."""
     is_cpu = bool(device.type & cl.DEVICE_TYPE_CPU)

@@ -3,7 +3,8 @@
 import importlib
 import re
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 from webcl import constants as cl
 from webcl._driver import pocl
@@ -15,6 +16,15 @@ _ADDRESSES = {0x119B: "global", 0x119C: "local", 0x119D: "constant", 0x119E: "pr
 _ACCESSES = {0x11A0: "read_only", 0x11A1: "write_only", 0x11A2: "read_write", 0x11A3: "none"}
 
 _TEMPORARY_FILE = re.compile(r"[^\s<=]*/tempfile[\w-]*\.cl")
+
+
+class ArgumentInfo(NamedTuple):
+    """A kernel's parameter as the driver describes it, with no typedef resolved."""
+
+    name: str
+    type_name: str
+    address: str
+    access: str
 
 
 class BuildFailure(Exception):
@@ -58,14 +68,15 @@ def create_kernel(program: Program, name: str) -> Kernel:
     return Kernel(program, name)
 
 
-def kernel_parameters(kernel: Any) -> list[tuple[str, str, str, str]]:
-    """Name, type, address space and access of each parameter. Needs the -cl-kernel-arg-info option.
+def parameter_count(kernel: Kernel) -> int:
+    return kernel.num_args
 
-    Drivers resolve no typedefs.
-    """
-    ask = kernel.get_arg_info
+
+def kernel_parameters(kernel: Kernel) -> list[ArgumentInfo]:
+    """Needs the -cl-kernel-arg-info option."""
+    ask = partial(raw.Kernel.get_arg_info, kernel)
     return [
-        (
+        ArgumentInfo(
             ask(i, _ARG_NAME),
             ask(i, _ARG_TYPE),
             _ADDRESSES[ask(i, _ARG_ADDRESS)],
@@ -75,5 +86,15 @@ def kernel_parameters(kernel: Any) -> list[tuple[str, str, str, str]]:
     ]
 
 
-def work_group_info(kernel: Any, device: Device, name: int) -> Any:
-    return kernel.get_work_group_info(name, device)
+def work_group_info(kernel: Kernel, device: Device, name: int) -> int:
+    return int(raw.Kernel.get_work_group_info(kernel, name, device))
+
+
+def required_group_size(kernel: Kernel, device: Device) -> tuple[int, ...] | None:
+    sizes = tuple(raw.Kernel.get_work_group_info(kernel, cl.KERNEL_COMPILE_WORK_GROUP_SIZE, device))
+    return sizes if any(sizes) else None
+
+
+def program_binary(program: Program) -> bytes:
+    """The binary of a program that was built for one device. The context's other devices have empty ones."""
+    return bytes(max(raw._Program.get_info(program, cl.PROGRAM_BINARIES), key=len))

@@ -5,7 +5,6 @@ Real kernels read their write-only buffers, which OpenCL leaves undefined.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import pyopencl
@@ -13,8 +12,6 @@ import pyopencl
 from webcl import constants as cl
 from webcl._driver.handles import Buffer, Context, Device, Image, Queue, Sampler, raw
 from webcl._driver.signals import signal_handlers_kept
-
-_COPY_HOST_PTR = 32
 
 #: New memory holds old data on most drivers. Up to this size, copying zeros in is quicker than a fill.
 _SMALL = 256 << 10
@@ -30,16 +27,44 @@ def create_queue(context: Context, device: Device, properties: int) -> Queue:
     return queue
 
 
-def create_buffer(context: Context, size: int, data: Any, spare_queue: Callable[[], Queue]) -> Buffer:
+def create_buffer(context: Context, size: int, data: object, spare_queue: Callable[[], Queue]) -> Buffer:
     """A buffer holding a copy of `data`, or zeros if that is None."""
     if data is None and size <= _SMALL:
         data = bytes(size)
     if data is not None:
-        return Buffer(context, cl.MEM_READ_WRITE | _COPY_HOST_PTR, size, data)
+        return _with_host_memory(context, cl.MEM_COPY_HOST_PTR, size, data)
     buffer = Buffer(context, cl.MEM_READ_WRITE, size)
     pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
     raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
     return buffer
+
+
+def wrap_buffer(context: Context, size: int, memory: object) -> Buffer:
+    """A buffer over `memory`. The caller keeps that alive for as long as a command may use it."""
+    return _with_host_memory(context, cl.MEM_USE_HOST_PTR, size, memory)
+
+
+def _with_host_memory(context: Context, host_flag: int, size: int, data: object) -> Buffer:
+    buffer: Buffer = raw.Buffer(context, cl.MEM_READ_WRITE | host_flag, size, data)
+    return buffer
+
+
+def scratch_buffer(queue: Queue, size: int) -> Buffer:
+    """A buffer of undefined bytes."""
+    return Buffer(queue.context, cl.MEM_READ_WRITE, size)
+
+
+def context_of(owner: Queue | Buffer | Image) -> Context:
+    return owner.context
+
+
+def size_of(buffer: Buffer) -> int:
+    return buffer.size
+
+
+def free(buffer: Buffer) -> None:
+    """Frees a buffer now, whatever still refers to it."""
+    buffer.release()
 
 
 def create_sub_buffer(parent: Buffer, origin: int, size: int) -> Buffer:
@@ -52,7 +77,7 @@ def create_image(
     image_format: tuple[int, int],
     shape: tuple[int, ...],
     size: int,
-    data: Any,
+    data: object,
     spare_queue: Callable[[], Queue],
 ) -> Image:
     """An image of `size` bytes holding a copy of the tightly packed `data`, or zeros if that is None."""
@@ -61,10 +86,18 @@ def create_image(
     create: Callable[..., Image] = pyopencl.create_image
     native_format = raw.ImageFormat(*image_format)
     if data is not None:
-        return create(context, flags | _COPY_HOST_PTR, native_format, shape, hostbuf=data)
+        return create(context, flags | cl.MEM_COPY_HOST_PTR, native_format, shape, hostbuf=data)
     image = create(context, flags, native_format, shape)
     raw.enqueue_fill_image(spare_queue(), image, np.zeros(4, np.uint32), (0,) * len(shape), shape).wait()
     return image
+
+
+def wrap_image(
+    context: Context, flags: int, image_format: tuple[int, int], shape: tuple[int, ...], memory: object
+) -> Image:
+    """As `wrap_buffer`. The pixels must be packed: NVIDIA's driver ignores a slice pitch here."""
+    create: Callable[..., Image] = pyopencl.create_image
+    return create(context, flags | cl.MEM_USE_HOST_PTR, raw.ImageFormat(*image_format), shape, hostbuf=memory)
 
 
 def image_formats(context: Context, flags: int, image_type: int) -> list[tuple[int, int]]:

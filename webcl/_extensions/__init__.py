@@ -1,1 +1,1 @@
-"""The extensions, each as static mixins over the core, and the interfaces that they add up to."""
+"""Each extension's state and functions. The interfaces in `_api` declare its members, and call these."""

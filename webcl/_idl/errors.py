@@ -1,6 +1,8 @@
-"""WebCLException, and its making from a driver's error."""
+"""WebCLException, its making from a driver's error, and warnings."""
 
+import inspect
 import reprlib
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -76,3 +78,11 @@ def show(value: object) -> str:
         return _brief.repr(value)
     except ValueError:  # An integer of more digits than Python will print.
         return "an enormous number"
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warns at the line of the innermost caller outside this package."""
+    level, frame = 1, inspect.currentframe()
+    while frame and frame.f_back and frame.f_globals.get("__name__", "").startswith("webcl."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)

@@ -1,8 +1,9 @@
-"""Numbers, enums and sequences, converted as Web IDL converts them, except that nothing wraps."""
+"""Numbers, enums, sequences and dictionaries, converted as Web IDL converts them, except that nothing wraps."""
 
+import dataclasses
 import math
 import operator
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,6 +19,8 @@ Numbers: TypeAlias = Sequence[Number] | np.ndarray[Any, Any]
 
 UINT_MAX = 2**32 - 1
 
+_NUMBERS = (int, float, np.integer, np.floating, np.bool_)
+
 
 class List(list[T]):
     """A list that also has JavaScript's `length`."""
@@ -27,12 +30,25 @@ class List(list[T]):
         return len(self)
 
 
-def as_integer(value: Any) -> int | None:
+class _Omitted:
+    def __repr__(self) -> str:
+        return "<omitted>"
+
+
+#: The default of a parameter that some overloads require and others do not have.
+OMITTED: Any = _Omitted()
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, _NUMBERS)
+
+
+def as_integer(value: object) -> int | None:
     """`value` truncated, or None if it is not a finite number."""
     if isinstance(value, float | np.floating):
         return int(value) if math.isfinite(value) else None
     try:
-        return operator.index(value)
+        return operator.index(value)  # type: ignore[arg-type]
     except TypeError:
         return None
 
@@ -47,13 +63,23 @@ def unsigned(call: str, what: str, value: object, error: str = "INVALID_VALUE") 
     return number
 
 
-def as_list(value: object) -> list[Any] | None:
+def as_list(value: object) -> list[object] | None:
     """The elements of a sequence or one-dimensional array, or None for anything else."""
     if isinstance(value, list | tuple):
         return list(value)
     if isinstance(value, np.ndarray):
         return list(value.tolist()) if value.ndim == 1 else None
     return list(value) if isinstance(value, Sequence) and not isinstance(value, str | bytes) else None
+
+
+def members(value: object) -> dict[str, object] | None:
+    """The members of a dict or dataclass, with any that a program has added. None for anything else."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if not dataclasses.is_dataclass(value) or isinstance(value, type):
+        return None
+    declared = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {**getattr(value, "__dict__", {}), **declared}
 
 
 def unsigneds(
@@ -84,8 +110,15 @@ def enum(call: str, what: str, value: object, names: Collection[str], error: str
     return number
 
 
-def memory_flags(call: str, value: object) -> int:
-    return enum(call, "memFlags", value, ("MEM_READ_WRITE", "MEM_WRITE_ONLY", "MEM_READ_ONLY"))
+def name_of(number: object, names: Iterable[str]) -> str:
+    """The first of the constants called `names` that has this value, or else the value as text."""
+    wanted = as_integer(number)
+    return next((name for name in names if getattr(cl, name) == wanted), repr(number))
+
+
+def names_of(bits: int, names: Iterable[str]) -> str:
+    """A bit field, as a program would write it with the constants called `names`."""
+    return " | ".join(name for name in names if bits & getattr(cl, name))
 
 
 def answer(call: str, name: object, answers: Mapping[str, T]) -> T:

@@ -4,170 +4,231 @@ A kernel gets one slot per parameter when it is created, so `setArg` decides not
 """
 
 import re
-from collections.abc import Callable
-from typing import Any, NoReturn, TypeAlias
+import struct
+import weakref
+from typing import NamedTuple, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from webcl import _driver as driver
-from webcl._api.sampler import Sampler
-from webcl._idl.errors import WebCLException, show
+from webcl._idl.errors import WebCLException, from_driver, show
 from webcl._kernels.executable import Fact, Parameter
-from webcl._memory.host import as_array
-from webcl._memory.objects import Buffer, Image
-from webcl._runtime.resources import Argument, valid
+from webcl._kernels.plan import Plan
+from webcl._memory.host import Array, as_array
+from webcl._memory.objects import Bindable, Buffer, Holder, Image, Sampler
+from webcl._runtime.contexts import Context
+from webcl._runtime.resources import valid
 
-#: An argument: what the driver is given, the fact about it, and the WebCL object behind it, if any.
-Packed: TypeAlias = tuple[Any, Fact, Argument[Any] | None]
 
-#: For each scalar type: its NumPy type, and the typed array that WebCL 1.0 sets it from.
-SCALARS: dict[str, tuple[np.dtype[Any], str]] = {
-    "char": (np.dtype(np.int8), "Int8Array"),
-    "uchar": (np.dtype(np.uint8), "Uint8Array"),
-    "short": (np.dtype(np.int16), "Int16Array"),
-    "ushort": (np.dtype(np.uint16), "Uint16Array"),
-    "int": (np.dtype(np.int32), "Int32Array"),
-    "uint": (np.dtype(np.uint32), "Uint32Array"),
-    "long": (np.dtype(np.int64), "Int32Array"),
-    "ulong": (np.dtype(np.uint64), "Uint32Array"),
-    "half": (np.dtype(np.float16), "Uint16Array"),
-    "float": (np.dtype(np.float32), "Float32Array"),
-    "double": (np.dtype(np.float64), "Float64Array"),
+class Scalar(NamedTuple):
+    dtype: np.dtype[np.generic]
+    #: The element of the typed array that WebCL 1.0 sets it from. JavaScript had no arrays of 64-bit integers or
+    #: of halves, and used pairs of 32-bit halves, low first, and a half's bits.
+    element: np.dtype[np.generic]
+
+    @property
+    def is_integer(self) -> bool:
+        return self.dtype.kind in "iu"
+
+
+SCALARS = {
+    name: Scalar(np.dtype(codes[0]), np.dtype(codes[-1]))
+    for name, codes in {
+        "char": "b",
+        "uchar": "B",
+        "short": "h",
+        "ushort": "H",
+        "int": "i",
+        "uint": "I",
+        "long": "qi",
+        "ulong": "QI",
+        "half": "eH",
+        "float": "f",
+        "double": "d",
+    }.items()
 }
-
-#: JavaScript had no arrays of these types. It used pairs of 32-bit halves, low first, and a half's bits.
-_STAND_INS: dict[str, np.dtype[Any]] = {
-    "long": np.dtype(np.int32),
-    "ulong": np.dtype(np.uint32),
-    "half": np.dtype(np.uint16),
-}
-
 _NUMERIC_TYPE = re.compile(rf"({'|'.join(SCALARS)})(2|3|4|8|16)?")
 
 
+class Place(NamedTuple):
+    """Which parameter of which kernel object a slot is."""
+
+    context: Context
+    plan: Plan
+    kernel_name: str
+    position: int
+    parameter: Parameter
+
+
 class Slot:
-    """One parameter of a kernel."""
+    """One parameter of a kernel, with its argument. This base is for a type that only the driver knows."""
 
-    #: Sets the argument on a driver's kernel.
-    bind: Callable[[driver.Kernel, int, Any], None] = staticmethod(driver.set_bytes)
+    def __init__(self, place: Place) -> None:
+        self.context, self.plan, self.kernel_name, self.index, self.parameter = place
+        #: Sets the argument on a driver's kernel.
+        self.bind = driver.set_object
+        #: What the driver is given, or None while the argument is not set.
+        self.payload: object = None
+        self.fact: Fact = None
+        #: The buffer, image or sampler behind the payload.
+        self.owner: Bindable[object] | None = None
+        self._reference: weakref.ref[Holder] = weakref.ref(self)
 
-    def __init__(self, kernel_name: str, index: int, parameter: Parameter) -> None:
-        self.index = index
-        self.parameter = parameter
-        self.kernel_name = kernel_name
+    def set(self, value: object) -> None:
+        """Checks a WebCL 1.0 argument, and stores it."""
+        self.store(self.array(value, "a typed array of its bytes").tobytes())
 
-    def pack(self, value: Any) -> Packed:
-        """Checks a WebCL 1.0 argument. This base takes any bytes, for a type that only the driver knows."""
-        return self.array(value, "a typed array of its bytes").tobytes(), None, None
+    def store(self, payload: object, fact: Fact = None, owner: Bindable[object] | None = None) -> None:
+        """Takes an argument that has been checked. The plan survives it, if the fact is what it was."""
+        plan = self.plan
+        try:
+            plan.lock.acquire()  # `with` costs a tenth of the call more.
+            variant = plan.variant if fact == self.fact else None
+            plan.variant = None
+            self.payload, self.fact, self.owner = payload, fact, owner
+            if variant is not None and plan.kernel is not None:
+                self.bind(plan.kernel, self.index, payload)
+            plan.variant = variant
+        except driver.Error as error:
+            raise from_driver("setArg", error) from error
+        finally:
+            plan.lock.release()
 
-    def array(self, value: object, remedy: str) -> NDArray[Any]:
+    def store_object(self, value: Bindable[object], fact: Fact = None) -> None:
+        handle = value.use("setArg")
+        value.check_context("setArg", self.context)
+        value.holders[id(self)] = self._reference
+        self.store(handle, fact, value)
+
+    def forget(self, released: Bindable[object]) -> None:
+        """Unsets the argument, if this is its owner."""
+        with self.plan.lock:
+            if self.owner is released:
+                self.plan.clear()
+                self.payload = self.fact = self.owner = None
+
+    def array(self, value: object, remedy: str) -> Array:
         # NumPy's scalars are buffers too, but they are numbers to the caller, and 1.0 takes no numbers.
         array = None if isinstance(value, np.generic) else as_array(value)
         if array is None or array.dtype.hasobject:
             self.refuse(value, remedy)
         return array
 
+    def checked_local_size(self, size: int) -> int:
+        if not 0 < size < 2**32:
+            self.refuse(size, "a size of at least one byte, as Uint32Array([bytes])", "INVALID_ARG_SIZE")
+        return size
+
     def refuse(self, value: object, remedy: str, error: str = "INVALID_ARG_VALUE") -> NoReturn:
-        for kind in (Buffer, Image, Sampler):
-            if isinstance(value, kind):
-                valid("setArg", "value", value, kind)  # A released object is that first of all.
-        name, type_name, address, _ = self.parameter
-        declared = f"{type_name} {name}" if address == "private" else f"{address} {type_name}* {name}"
+        if isinstance(value, Bindable):
+            valid("setArg", "value", value, type(value))  # A released object is that first of all.
         raise WebCLException(
             error,
-            f"setArg: argument {self.index} of {self.kernel_name!r} is `{declared}`, got {show(value)}; pass {remedy}",
+            f"setArg: argument {self.index} of {self.kernel_name!r} is `{declaration(self.parameter)}`, "
+            f"got {show(value)}; pass {remedy}",
         )
 
 
 class ObjectSlot(Slot):
     """A buffer, image or sampler."""
 
-    bind = staticmethod(driver.set_object)
-
-    def __init__(self, kernel_name: str, index: int, parameter: Parameter, kind: type[Argument[Any]]) -> None:
-        super().__init__(kernel_name, index, parameter)
+    def __init__(self, place: Place, kind: type[Buffer | Image | Sampler]) -> None:
+        super().__init__(place)
         self.kind = kind
 
-    def pack(self, value: Any) -> Packed:
+    def set(self, value: object) -> None:
         if not isinstance(value, self.kind):
-            self.refuse(value, f"a {self.kind._interface}")
-        fact = (
-            value._size if isinstance(value, Buffer) else value._shape if isinstance(value, Image) else None
+            self.refuse(value, f"a {self.kind.interface}")
+        self.store_object(
+            value,
+            value.size if isinstance(value, Buffer) else value.shape if isinstance(value, Image) else None,
         )
-        return value._use("setArg"), fact, value
 
 
 class LocalSlot(Slot):
     """A `local` pointer, whose argument is the number of bytes to give each work-group."""
 
-    bind = staticmethod(driver.set_object)
-
-    def pack(self, value: Any) -> Packed:
+    def set(self, value: object) -> None:
         remedy = "its size as Uint32Array([bytes])"
         array = self.array(value, remedy)
         if array.dtype != np.uint32 or array.size > 1:
             self.refuse(value, remedy)
-        return self.pack_size(array.item() if array.size else 0)
-
-    def pack_size(self, size: int) -> Packed:
-        if not 0 < size < 2**32:
-            self.refuse(size, "a size of at least one byte, as Uint32Array([bytes])", "INVALID_ARG_SIZE")
-        return driver.LocalMemory(size), size, None
+        size = self.checked_local_size(array.item() if array.size else 0)
+        self.store(driver.local_memory(size), size)
 
 
 class ValueSlot(Slot):
     """A scalar or vector."""
 
-    def __init__(
-        self, kernel_name: str, index: int, parameter: Parameter, base: str, width: int, steers: bool
-    ):
-        super().__init__(kernel_name, index, parameter)
+    def __init__(self, place: Place, base: str, width: int, steers: bool) -> None:
+        super().__init__(place)
+        self.bind = driver.set_bytes
         self.base = base
         self.width = width
-        self.dtype = SCALARS[base][0]
+        self.dtype = SCALARS[base].dtype
         #: Whether launches need this integer's value as a fact.
         self.steers = steers and width == 1
-        #: A 3-vector takes the room of a 4-vector, and may be given as one.
-        self.size = self.dtype.itemsize * (4 if width == 3 else width)
-        self._dtypes = (self.dtype, _STAND_INS.get(base, self.dtype))
-        self._sizes = (self.size, self.dtype.itemsize * width)
+        self.size = size_of(base, width)
+        #: The bytes of a Python number that fits the type. It raises for one that would need a cast.
+        self.pack_number = struct.Struct(self.dtype.char).pack
+        self._dtypes = tuple(SCALARS[base])
 
-    def pack(self, value: Any) -> Packed:
+    def set(self, value: object) -> None:
         array = value if isinstance(value, np.ndarray) else self.array(value, self._remedy())
         if array.dtype not in self._dtypes:
             self.refuse(value, self._remedy())
         data = array.tobytes()
-        return (
-            (data, None, None) if len(data) == self.size and not self.steers else self.pack_bytes(data, value)
-        )
+        if len(data) == self.size and not self.steers:
+            self.store(data)
+        else:
+            self.set_bytes(data, value)
 
-    def pack_bytes(self, data: bytes, value: object) -> Packed:
-        """The elements in `data`, which came from `value`, as the argument."""
-        if len(data) != self.size:
-            if len(data) not in self._sizes:
-                self.refuse(value, self._remedy(), "INVALID_ARG_SIZE")
-            data = data.ljust(self.size, b"\0")
-        return data, np.frombuffer(data, self.dtype).item() if self.steers else None, None
+    def set_bytes(self, data: bytes, value: object) -> None:
+        """Stores the elements in `data`, which came from `value`. A 3-vector may come with a fourth."""
+        if len(data) not in (self.size, self.dtype.itemsize * self.width):
+            self.refuse(value, self._remedy(), "INVALID_ARG_SIZE")
+        self.store(
+            data.ljust(self.size, b"\0"), np.frombuffer(data, self.dtype).item() if self.steers else None
+        )
 
     def _remedy(self) -> str:
-        count = self.width * self.dtype.itemsize // self._dtypes[1].itemsize
-        return (
-            f"{SCALARS[self.base][1]}([value])"
-            if count == 1
-            else f"a {SCALARS[self.base][1]} of length {count}"
+        element = SCALARS[self.base].element
+        name, count = (
+            f"{element.name.capitalize()}Array",
+            self.width * self.dtype.itemsize // element.itemsize,
         )
+        return f"{name}([value])" if count == 1 else f"a {name} of length {count}"
 
 
-def slot_for(kernel_name: str, index: int, parameter: Parameter, steers: bool) -> Slot:
-    if parameter.address == "local":
-        return LocalSlot(kernel_name, index, parameter)
+def size_of(base: str, width: int) -> int:
+    """The bytes of a scalar or vector. A 3-vector takes the room of a 4-vector."""
+    return SCALARS[base].dtype.itemsize * (4 if width == 3 else width)
+
+
+def numeric_type(type_name: str) -> tuple[str, int] | None:
+    """The scalar type and width of a name such as "float4"."""
+    found = _NUMERIC_TYPE.fullmatch(type_name)
+    return (found[1], int(found[2] or 1)) if found else None
+
+
+def declaration(parameter: Parameter) -> str:
+    """A parameter as OpenCL C writes it."""
     if parameter.is_pointer:
-        return ObjectSlot(kernel_name, index, parameter, Buffer)
+        return f"{parameter.address} {parameter.type_name}* {parameter.name}"
+    access = f"{parameter.access} " if parameter.type_name.startswith("image") else ""
+    return f"{access}{parameter.type_name} {parameter.name}"
+
+
+def slot_for(place: Place, steers: bool) -> Slot:
+    parameter = place.parameter
+    if parameter.address == "local":
+        return LocalSlot(place)
+    if parameter.is_pointer:
+        return ObjectSlot(place, Buffer)
     if parameter.type_name.startswith("image"):
-        return ObjectSlot(kernel_name, index, parameter, Image)
+        return ObjectSlot(place, Image)
     if parameter.type_name == "sampler_t":
-        return ObjectSlot(kernel_name, index, parameter, Sampler)
-    if numeric := _NUMERIC_TYPE.fullmatch(parameter.type_name):
-        return ValueSlot(kernel_name, index, parameter, numeric[1], int(numeric[2] or 1), steers)
-    return Slot(kernel_name, index, parameter)
+        return ObjectSlot(place, Sampler)
+    if numeric := numeric_type(parameter.type_name):
+        return ValueSlot(place, *numeric, steers)
+    return Slot(place)

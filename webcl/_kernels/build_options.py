@@ -48,3 +48,13 @@ def split_options(call: str, options: str, flags: tuple[str, ...] = FLAGS) -> li
                 f"{call}: {show(word)} is not one of the options -D, {', '.join(flags)}",
             )
     return result
+
+
+def as_line(call: str, options: str) -> list[str]:
+    """WEBCL_native: the options as the driver is to get them, whatever they are."""
+    line = " ".join(options.splitlines()).replace("\t", " ").strip()
+    if not line.isprintable() or line.split()[-1:] in (["-D"], ["-I"]) or line.count('"') % 2:
+        raise WebCLException(
+            "INVALID_BUILD_OPTIONS", f"{call}: options must be complete and printable, got {show(options)}"
+        )
+    return [line] if line else []

@@ -4,18 +4,16 @@ Launches stay asynchronous. A launch's warnings come from the first wait or call
 or else at exit.
 """
 
-import sys
-import warnings
 from collections import deque
 from typing import NamedTuple
 
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
+from webcl._idl.errors import warn
 from webcl._kernels.executable import Signature, Variant
 from webcl._kernels.ndrange import NDRange
-from webcl._runtime import lanes as commands
-from webcl._runtime import waiting
+from webcl._runtime import lanes, waiting
 from webcl._runtime.lanes import Action
 
 
@@ -39,8 +37,7 @@ class ReportingVariant(Variant):
     def __init__(self, built: driver.Program, program: language.Program) -> None:
         super().__init__(built)
         self._checked = program
-        if _warn_of_faults not in waiting.after_wait:
-            waiting.after_wait.append(_warn_of_faults)
+        waiting.call_after_waits(_warn_of_faults)
 
     def action(self, kernel: driver.Kernel, signature: Signature, ndrange: NDRange) -> Action:
         start = super().action(kernel, signature, ndrange)
@@ -48,7 +45,7 @@ class ReportingVariant(Variant):
 
         def launch(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
             data = bytearray(language.REPORT_BYTES)
-            report = driver.create_buffer(queue.context, len(data), data, lambda: queue)
+            report = driver.create_buffer(driver.context_of(queue), len(data), data, lambda: queue)
             driver.set_object(kernel, position, report)
             event = start(queue, wait_for)
             read = driver.read_buffer(queue, report, data, 0, [event], False)
@@ -61,16 +58,14 @@ class ReportingVariant(Variant):
 def _warn_of_faults() -> None:
     for report in _take_finished():
         if driver.event_status(report.launch) == cl.COMPLETE:
-            report.read.wait()
+            driver.wait(report.read)
             for fault in report.program.faults(bytes(report.data)):
-                warnings.warn(
-                    _describe(report.kernel_name, fault), RuntimeWarning, stacklevel=_caller_level()
-                )
+                warn(_describe(report.kernel_name, fault), RuntimeWarning)
 
 
 def _take_finished() -> list[_Report]:
     finished = []
-    with commands.lock:
+    with lanes.lock:
         for _ in range(len(_pending)):
             if driver.event_status(_pending[0].launch) <= cl.COMPLETE:
                 finished.append(_pending.popleft())
@@ -83,11 +78,3 @@ def _describe(kernel_name: str, fault: language.Fault) -> str:
     outcome = "write to {} was dropped" if fault.write else "read of {} gave zero"
     access = outcome.format(f"{fault.name!r} at index {fault.index}")
     return f"kernel {kernel_name!r}, line {fault.line}: out-of-bounds {access} (work-item {fault.work_item})"
-
-
-def _caller_level() -> int:
-    """The `stacklevel`, for our own caller, of the innermost frame outside this package."""
-    level, frame = 1, sys._getframe(1)
-    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("webcl."):
-        level, frame = level + 1, frame.f_back
-    return level

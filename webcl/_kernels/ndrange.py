@@ -73,11 +73,11 @@ def fit_range(ndrange: NDRange, signature: "Signature", device: driver.DeviceFac
             f"{CALL}: {signature.name!r} has {signature.private_bytes} bytes of private memory per work-item, so "
             f"at most {largest} of them fit on the device's stack, but localWorkSize is {local}",
         )
-    if device.is_pocl_cpu and math.prod(ndrange.size) > UINT_MAX:
+    if device.max_groups is not None and math.prod(ndrange.size) > device.max_groups:
         local = local or _choose_group(ndrange.size, largest, device)
-        if math.prod(ndrange.size) // math.prod(local) > UINT_MAX:  # PoCL counts them in 32 bits.
+        if math.prod(ndrange.size) // math.prod(local) > device.max_groups:
             raise WebCLException(
-                "OUT_OF_RESOURCES", f"{CALL}: {ndrange.size} is more than {UINT_MAX} work-groups"
+                "OUT_OF_RESOURCES", f"{CALL}: {ndrange.size} is more than {device.max_groups} work-groups"
             )
     return ndrange if local is ndrange.local else ndrange._replace(local=local)
 

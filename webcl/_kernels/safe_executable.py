@@ -23,7 +23,7 @@ from webcl._runtime.devices import Device
 
 #: The most variants that one kernel may cause to be built, the fully guarded one aside.
 MAX_VARIANTS = 6
-#: The most private memory per work-item on a device that has no stack to measure. It is NVIDIA's limit.
+#: The most private memory per work-item on a device that has no stack to measure. GPUs allow no more.
 _MAX_PRIVATE_BYTES = 512 << 10
 
 
@@ -49,7 +49,7 @@ class SafeExecutable:
     def __init__(
         self, context: driver.Context, device: Device, program: language.Program, options: Sequence[str]
     ) -> None:
-        self._context, self._device, self._program = context, device._facts.handle, program
+        self._context, self._device, self._program = context, device.facts.handle, program
         self._options = ["-cl-std=CL1.2", "-w", *(option for option in options if option.startswith("-cl-"))]
         self._lock = threading.Lock()
         self._proofs = {name: _Proofs(program, name) for name in program.kernels}
@@ -78,7 +78,7 @@ class SafeExecutable:
     def any_variant(self) -> Variant:
         return self._first
 
-    def variant(self, name: str, ndrange: NDRange, facts: tuple[Fact, ...]) -> Variant:
+    def variant(self, name: str, ndrange: NDRange, facts: Sequence[Fact]) -> Variant:
         if self._debugging:
             return self._first
         proofs = self._proofs[name]
@@ -125,7 +125,7 @@ def _padded(sizes: tuple[int, ...], filler: int) -> tuple[int, int, int]:
 
 
 def _signature(kernel: language.Kernel, device: Device) -> Signature:
-    stack = device._facts.stack
+    stack = device.facts.stack
     limit = _MAX_PRIVATE_BYTES if stack is None else stack // 2
     if kernel.private_bytes > limit:
         raise driver.BuildFailure(

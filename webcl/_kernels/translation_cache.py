@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from webcl import _language as language
-from webcl._driver.cache_folder import cache_home
+from webcl._driver import cache_home
 
 MAX_ENTRIES = 500
 _DIGEST_BYTES = hashlib.sha256().digest_size

@@ -1,4 +1,4 @@
-"""WEBCL_native's commands: mapping, and transfers of 3D images.
+"""Mapping memory objects, for WEBCL_native and the older dialects.
 
 A map is a read into host memory, and an unmap a write from it. The driver's own map gives its address only
 once it has the command, which may be held behind a user event, and frees it under the program's views. Ours
@@ -6,142 +6,63 @@ is memory that the view keeps alive. An object that lives in host memory is mapp
 OpenCL defines such a read and write to bring that memory up to date.
 """
 
-from collections.abc import Sequence
-from typing import Any, cast
-
 import numpy as np
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._api.queue import CommandQueue
 from webcl._arrays.typed_arrays import Uint8Array
-from webcl._extensions.native.objects import Mapping, NativeMemoryObject
-from webcl._extensions.native.queries import require_native
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._idl.values import Number, Numbers
 from webcl._memory import regions
-from webcl._memory.host import Bytes, HostMemory, as_array, host_array
-from webcl._memory.objects import Buffer, Image, MemoryObject
-from webcl._memory.transfers import Transfer
-from webcl._runtime.events import Event, WaitList
-from webcl._runtime.resources import valid
+from webcl._memory.host import Bytes, as_array
+from webcl._memory.objects import AnyMemory, Buffer, Image, Mapping
+from webcl._runtime.contexts import Context
+from webcl._runtime.devices import NATIVE
+from webcl._runtime.queues import Request
 
 
-class NativeCommandQueue(CommandQueue):
-    def getNativeObject(self) -> driver.Queue:
-        """WEBCL_native: the `pyopencl.CommandQueue`. It has yet to get the commands that wait for a user event."""
-        require_native("getNativeObject", self._context)
-        lane = self._use("getNativeObject")
-        lane.busy = True
-        return lane.native
+def require_mapping(call: str, context: Context) -> None:
+    if not context.relaxed.mapping:
+        context.require(call, NATIVE)
 
-    def _allow_mapping(self, call: str) -> None:
-        require_native(call, self._context)
 
-    def enqueueMapBuffer(
-        self,
-        buffer: Buffer,
-        blocking: bool | int,
-        flags: Number,
-        offset: Number,
-        size: Number,
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> Uint8Array:
-        """A view that holds `size` bytes of `buffer` once the command has ended.
+def map_buffer(request: Request, buffer: Buffer, flags: object, offset: object, size: object) -> Uint8Array:
+    call = request.call
+    writes = _writes(call, flags)
+    start, count = values.unsigned(call, "offset", offset), values.unsigned(call, "size", size)
+    if not count:
+        raise WebCLException("INVALID_VALUE", f"{call}: size is 0; map at least one byte")
+    regions.check_span(call, "the buffer", start, count, buffer.size)
+    memory = _memory_for(call, buffer, start, count)
+    place = (buffer.storage(call), memory, buffer.offset + start)
+    request.submit(request.keeping_alive(driver.read_buffer, *place))
+    return _recorded(buffer, Mapping(memory, driver.write_buffer if writes else None, place))
 
-        With MAP_WRITE in `flags`, what is stored in it reaches the buffer through `enqueueUnmapMemObject`.
-        """
-        call = "enqueueMapBuffer"
-        self._allow_mapping(call)
-        blocks = values.boolean(call, "blocking", blocking)
-        needs = self._begin(call, (valid(call, "buffer", buffer, Buffer),), eventWaitList, event, blocks)
-        writes = _writes(call, flags)
-        start, count = values.unsigned(call, "offset", offset), values.unsigned(call, "size", size)
-        if not count:
-            raise WebCLException("INVALID_VALUE", f"{call}: size is 0; map at least one byte")
-        regions.check_span(call, "the buffer", start, count, buffer._size)
-        memory = _memory_for(call, buffer, start, count)
-        place = (buffer._storage(call), memory, buffer._offset + start)
-        read = self._kept(call, driver.read_buffer, *place)
-        self._submit(call, cl.COMMAND_MAP_BUFFER, read, needs, event, blocking=blocks)
-        return _mapped(buffer, Mapping(memory, (driver.write_buffer, *place) if writes else None))
 
-    def enqueueMapImage(
-        self,
-        image: Image,
-        blocking: bool | int,
-        flags: Number,
-        origin: Numbers,
-        region: Numbers,
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> tuple[Uint8Array, int, int]:
-        """As `enqueueMapBuffer`. Returns the view, its row pitch, and its slice pitch, which is 0 in two dimensions."""
-        call = "enqueueMapImage"
-        self._allow_mapping(call)
-        blocks = values.boolean(call, "blocking", blocking)
-        needs = self._begin(call, (valid(call, "image", image, Image),), eventWaitList, event, blocks)
-        writes = _writes(call, flags)
-        sides = regions.read_region(call, "region", region, len(image._shape))
-        corner = regions.read_image_origin(call, "origin", origin, sides, image)
-        native = cast(NativeMemoryObject[Any], image)
-        box = _pixel_box(call, image, sides, (0, 0) if native._home is None else native._home_pitches)
-        start = sum(a * b for a, b in zip(corner, (image._pixel_size, *box.pitches), strict=False))
-        memory = _memory_for(call, image, start, box.end)
-        pitches = (box.row_pitch, box.slice_pitch if len(sides) == 3 else 0)
-        place = (image._use(call), corner, sides, memory, *pitches)
-        read = self._kept(call, driver.read_image, *place)
-        self._submit(call, cl.COMMAND_MAP_IMAGE, read, needs, event, blocking=blocks)
-        return _mapped(image, Mapping(memory, (driver.write_image, *place) if writes else None)), *pitches
+def map_image(
+    request: Request, image: Image, flags: object, origin: object, region: object
+) -> tuple[Uint8Array, int, int]:
+    call = request.call
+    writes = _writes(call, flags)
+    sides = regions.read_region(call, "region", region, len(image.shape))
+    corner = regions.read_image_origin(call, "origin", origin, sides, image)
+    box = regions.pixel_box(
+        call, image, sides, *((0, 0) if image.host_memory is None else image.host_pitches)
+    )
+    start = sum(a * b for a, b in zip(corner, (image.pixel_size, *box.pitches), strict=False))
+    memory = _memory_for(call, image, start, box.end)
+    pitches = (box.row_pitch, box.slice_pitch if len(sides) == 3 else 0)
+    place = (image.use(call), corner, sides, memory, *pitches)
+    request.submit(request.keeping_alive(driver.read_image, *place))
+    return _recorded(image, Mapping(memory, driver.write_image if writes else None, place)), *pitches
 
-    def enqueueUnmapMemObject(
-        self,
-        memObject: MemoryObject[Any],
-        view: HostMemory,
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> None:
-        """Ends a mapping. `view` stays valid memory, but no longer stands for the object."""
-        call = "enqueueUnmapMemObject"
-        self._allow_mapping(call)
-        needs = self._begin(call, (valid(call, "memObject", memObject, MemoryObject),), eventWaitList, event)
-        mappings = cast(NativeMemoryObject[Any], memObject)._mappings
-        index = _find(call, mappings, view)
-        write_back = mappings[index].write_back
-        action = driver.marker if write_back is None else self._kept(call, *write_back)
-        self._submit(call, cl.COMMAND_UNMAP_MEM_OBJECT, action, needs, event)
-        del mappings[index]
 
-    def _move_pixels(
-        self,
-        transfer: Transfer,
-        image: Image,
-        blocks: object,
-        origin: object,
-        region: object,
-        row_pitch: object,
-        host: object,
-        wait_list: WaitList,
-        event: Event | None,
-    ) -> None:
-        """For a 3D image, `hostRowPitch` may be a pair of the row pitch and the slice pitch."""
-        if not isinstance(image, Image) or len(image._shape) == 2:
-            super()._move_pixels(transfer, image, blocks, origin, region, row_pitch, host, wait_list, event)
-            return
-        call, _, reads = transfer
-        blocking = values.boolean(call, "the blocking flag", blocks)
-        needs = self._begin(call, (valid(call, "image", image, Image),), wait_list, event, blocking)
-        sides = regions.read_region(call, "region", region, 3)
-        corner = regions.read_image_origin(call, "origin", origin, sides, image)
-        pair = (row_pitch, 0) if values.as_list(row_pitch) is None else row_pitch
-        box = _pixel_box(call, image, sides, values.unsigneds(call, "hostRowPitch", pair, 2))
-        array = host_array(call, host, writing=reads)
-        regions.check_span(call, "hostPtr", 0, box.end, array.nbytes)
-        move = driver.read_image if reads else driver.write_image
-        action = self._kept(call, move, image._use(call), corner, sides, array, *box.pitches)
-        self._transfer(transfer, action, needs, event, blocking)
+def unmap(request: Request, memory: AnyMemory, view: object) -> None:
+    mappings = memory.mappings
+    index = _find(request.call, mappings, view)
+    write, place = mappings[index].write, mappings[index].place
+    request.submit(driver.marker if write is None else request.keeping_alive(write, *place))
+    del mappings[index]
 
 
 def _writes(call: str, flags: object) -> bool:
@@ -153,25 +74,20 @@ def _writes(call: str, flags: object) -> bool:
     return number != cl.MAP_READ
 
 
-def _pixel_box(call: str, image: Image, sides: tuple[int, ...], pitches: Sequence[int]) -> regions.Box:
-    """Where a region of pixels lies in host memory with these pitches, of which 0 means packed."""
-    width, height, depth = (*sides, 1)[:3]
-    row_pitch = regions.read_pitch(call, "the row pitch", pitches[0], width * image._pixel_size)
-    slice_pitch = regions.read_pitch(call, "the slice pitch", pitches[1], height * row_pitch)
-    return regions.Box(0, (width * image._pixel_size, height, depth), row_pitch, slice_pitch)
-
-
-def _memory_for(call: str, memory: MemoryObject[Any], start: int, count: int) -> Bytes:
-    home = cast(NativeMemoryObject[Any], memory)._home
+def _memory_for(call: str, memory: AnyMemory, start: int, count: int) -> Bytes:
     with translated(call):
-        return np.zeros(count, np.uint8) if home is None else home[start : start + count]
+        return (
+            np.zeros(count, np.uint8)
+            if memory.host_memory is None
+            else memory.host_memory[start : start + count]
+        )
 
 
-def _mapped(memory: MemoryObject[Any], mapping: Mapping) -> Uint8Array:
+def _recorded(memory: AnyMemory, mapping: Mapping) -> Uint8Array:
     """Records a mapping, and returns the program's view. A store that would be lost raises instead."""
     view = mapping.view.view(Uint8Array)
-    view.flags.writeable = mapping.write_back is not None
-    cast(NativeMemoryObject[Any], memory)._mappings.append(mapping._replace(view=view))
+    view.flags.writeable = mapping.write is not None
+    memory.mappings.append(mapping._replace(view=view))
     return view
 
 

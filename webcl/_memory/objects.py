@@ -1,143 +1,226 @@
-"""WebCLMemoryObject, WebCLBuffer and WebCLImage."""
+"""The state of buffers, images and samplers."""
 
-import dataclasses
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+import math
+import weakref
+from collections.abc import Callable
+from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, translated
-from webcl._idl.values import Number
-from webcl._memory import formats as image_formats
+from webcl._memory import formats
 from webcl._memory.formats import WebCLImageDescriptor
+from webcl._memory.host import Bytes
+from webcl._memory.lease import Lease
 from webcl._memory.sub_buffers import SubBuffers
-from webcl._runtime import lanes as commands
-from webcl._runtime.resources import Argument, Handle
+from webcl._runtime import lanes
+from webcl._runtime.contexts import Context
+from webcl._runtime.devices import Device
+from webcl._runtime.resources import Handle_co, Resource
 
-if TYPE_CHECKING:
-    from webcl._api.context import Context
-    from webcl._runtime.devices import Device
+Storage_co = TypeVar("Storage_co", bound=driver.Buffer | driver.Image, covariant=True)
 
-_NO_NAME: Any = object()
+ACCESS_FLAGS = ("MEM_READ_WRITE", "MEM_WRITE_ONLY", "MEM_READ_ONLY")
+HOST_POINTER_FLAGS = cl.MEM_USE_HOST_PTR | cl.MEM_ALLOC_HOST_PTR | cl.MEM_COPY_HOST_PTR
+
+_FLAGS = (*ACCESS_FLAGS, "MEM_USE_HOST_PTR", "MEM_ALLOC_HOST_PTR", "MEM_COPY_HOST_PTR")
+_ADDRESSING_MODES = ("ADDRESS_CLAMP", "ADDRESS_CLAMP_TO_EDGE", "ADDRESS_REPEAT", "ADDRESS_MIRRORED_REPEAT")
+_FILTER_MODES = ("FILTER_NEAREST", "FILTER_LINEAR")
 
 
-class MemoryObject(Argument[Handle]):
-    """Memory on the device: a buffer or an image."""
+def access_flag(call: str, value: object) -> int:
+    return values.enum(call, "memFlags", value, ACCESS_FLAGS)
 
-    _interface = "WebCLMemoryObject"
-    _invalid = "INVALID_MEM_OBJECT"
-    _object_type: ClassVar[int]
 
-    _parent: "Buffer | None" = None
-    _offset = 0
+class Holder(Protocol):
+    def forget(self, released: "Bindable[object]") -> None:
+        """Lets go of an object, if it still holds that one."""
 
-    def __init__(self, context: "Context", handle: Handle, flags: int, size: int) -> None:
+
+class Bindable(Resource[Handle_co]):
+    """A resource that can be a kernel's argument. Releasing it unsets it wherever it is one."""
+
+    def __init__(self, context: Context, handle: Handle_co) -> None:
         super().__init__(context, handle)
-        self._flags = flags
-        self._size = size
+        #: The arguments that have been set to this, by `id`. A dead entry lasts until its `id` is used again.
+        self.holders: dict[int, weakref.ref[Holder]] = {}
 
-    def getInfo(self, name: Number) -> Any:
-        """The MEM_* property `name`."""
-        self._use("getInfo")
-        answers = {
-            "MEM_TYPE": self._object_type,
-            "MEM_FLAGS": self._flags,
-            "MEM_SIZE": self._size,
-            "MEM_CONTEXT": self._context,
-            "MEM_ASSOCIATED_MEMOBJECT": self._parent,
-            "MEM_OFFSET": self._offset,
-        }
-        return values.answer("getInfo", name, answers)
+    def release(self) -> None:
+        if self.alive():
+            super().release()
+            for reference in list(self.holders.values()):
+                if (holder := reference()) is not None:
+                    holder.forget(self)
 
 
-class Buffer(MemoryObject[driver.Buffer]):
-    """Bytes on the device."""
+class Mapping(NamedTuple):
+    """A view that the program holds. With MAP_WRITE, `write` is the driver's transfer that takes it back to `place`."""
 
-    _interface = "WebCLBuffer"
-    _object_type = cl.MEM_OBJECT_BUFFER
+    view: Bytes
+    write: Callable[..., driver.Event] | None
+    place: tuple[object, ...]
+
+
+class Memory(Bindable[Storage_co]):
+    interface = "WebCLMemoryObject"
+    invalid = "INVALID_MEM_OBJECT"
+
+    #: What MEM_TYPE and MEM_OFFSET answer.
+    object_type: int
+    offset = 0
+    #: The MEM_*_HOST_PTR flags that it was made with.
+    host_flags = 0
+    #: The host memory in which it is mapped, if that is always the same.
+    host_memory: Bytes | None = None
+
+    def __init__(self, context: Context, handle: Storage_co, flags: int, size: int) -> None:
+        super().__init__(context, handle)
+        self.flags = flags
+        self.size = size
+        self.mappings: list[Mapping] = []
+        self.lease = Lease(driver.context_of(handle)) if context.native else None
+
+    def set_host_memory(self, host_flags: int, host_memory: Bytes | None) -> None:
+        self.host_flags, self.host_memory = host_flags, host_memory
+        if self.lease is not None and host_memory is not None:
+            self.lease.keep_alive.append(host_memory)
+
+    def release(self) -> None:
+        super().release()
+        self.host_memory, self.lease, self.mappings = None, None, []
+
+    def describe(self) -> str:
+        return f"of {self.size} bytes, {values.names_of(self.flags | self.host_flags, _FLAGS)}"
+
+
+AnyMemory: TypeAlias = Memory[driver.Buffer | driver.Image]
+
+
+class Buffer(Memory[driver.Buffer]):
+    interface = "WebCLBuffer"
+    object_type = cl.MEM_OBJECT_BUFFER
 
     #: For a sub-buffer, its parent's handle, which stays good when the parent is released.
-    _parent_handle: driver.Buffer | None = None
+    parent_handle: driver.Buffer | None = None
     #: Shared by a buffer and its sub-buffers, on a driver that needs it.
-    _family: SubBuffers | None = None
+    family: SubBuffers | None = None
 
-    def createSubBuffer(self, memFlags: Number, origin: Number, sizeInBytes: Number) -> Self:
-        """A buffer that shares `sizeInBytes` of this one's memory.
+    def storage(self, call: str) -> driver.Buffer:
+        """The handle for transfers and copies, to be used at `offset`. A driver may crash on a sub-buffer's own."""
+        parent, handle = self.parent_handle, self.use(call)
+        return handle if parent is None else parent
 
-        `origin` is in bytes, and must be a multiple of DEVICE_MEM_BASE_ADDR_ALIGN / 8.
-        """
-        call = "createSubBuffer"
-        handle = self._use(call)
-        if self._parent is not None:
+    def part(self, call: str, memory_flags: object, origin: object, length: object) -> "Buffer":
+        """A sub-buffer."""
+        handle, host_memory, lease = self.use(call), self.host_memory, self.lease
+        if self.parent_handle is not None:
             raise WebCLException("INVALID_MEM_OBJECT", f"{call}: this is a sub-buffer; call it on the parent")
-        flags = values.memory_flags(call, memFlags)
-        if self._flags not in (flags, cl.MEM_READ_WRITE):
-            own = "MEM_READ_ONLY" if self._flags == cl.MEM_READ_ONLY else "MEM_WRITE_ONLY"
+        flags = access_flag(call, memory_flags)
+        if self.flags not in (flags, cl.MEM_READ_WRITE):
+            own = values.name_of(self.flags, ACCESS_FLAGS)
             raise WebCLException("INVALID_VALUE", f"{call}: memFlags must be {own}, as this buffer is")
-        start = values.unsigned(call, "origin", origin)
-        size = values.unsigned(call, "sizeInBytes", sizeInBytes)
-        if size == 0 or start + size > self._size:
+        start, size = values.unsigned(call, "origin", origin), values.unsigned(call, "sizeInBytes", length)
+        with translated(call):
+            part = Buffer(self.context, self._region(call, handle, start, size), flags, size)
+        part.parent_handle, part.offset, part.family = handle, start, self.family
+        part.set_host_memory(
+            self.host_flags, None if host_memory is None else host_memory[start : start + size]
+        )
+        if part.lease is not None:
+            part.lease.parent = lease
+        return part
+
+    def _region(self, call: str, handle: driver.Buffer, start: int, size: int) -> driver.Buffer:
+        if size == 0 or start + size > self.size:
             raise WebCLException(
                 "INVALID_VALUE",
-                f"{call}: {size} bytes at {start} are no part of this buffer of {self._size} bytes",
+                f"{call}: {size} bytes at {start} are no part of this buffer of {self.size} bytes",
             )
-        alignment = max(device._facts.alignment for device in self._context._devices)
+        alignment = max(device.facts.alignment for device in self.context.devices)
         if start % alignment:
             raise WebCLException(
                 "MISALIGNED_SUB_BUFFER_OFFSET",
                 f"{call}: origin must be a multiple of {alignment} bytes, got {start}",
             )
-        with translated(call):
-            part = type(self)(self._context, self._region(handle, start, size), flags, size)
-        part._parent, part._parent_handle, part._offset, part._family = self, handle, start, self._family
-        return part
-
-    def _region(self, handle: driver.Buffer, start: int, size: int) -> driver.Buffer:
-        if not self._context._devices[0]._facts.is_nvidia:
+        if not self.context.devices[0].facts.frees_sub_buffers_newest_first:
             return driver.create_sub_buffer(handle, start, size)
-        with commands.lock:  # They must be listed in the order in which the driver made them.
-            self._family = self._family or SubBuffers(handle)
-            return self._family.region(start, size)
-
-    def _storage(self, call: str) -> driver.Buffer:
-        """The handle for transfers and copies, to be used at `_offset`. PoCL crashes on a sub-buffer's own."""
-        parent, handle = self._parent_handle, self._use(call)
-        return handle if parent is None else parent
+        with lanes.lock:  # They must be listed in the order in which the driver made them.
+            self.family = self.family or SubBuffers(handle)
+            return self.family.region(start, size)
 
     def release(self) -> None:
-        """Frees this buffer, once commands and sub-buffers that use it have gone."""
         super().release()
-        self._parent = self._parent_handle = self._family = None
+        self.parent_handle = self.family = None
+
+    def describe(self) -> str:
+        return super().describe() + (
+            "" if self.parent_handle is None else f", at {self.offset} in its parent"
+        )
 
 
-class Image(MemoryObject[driver.Image]):
-    """A two-dimensional image on the device."""
+class Image(Memory[driver.Image]):
+    """It has a `depth` only under WEBCL_native."""
 
-    _interface = "WebCLImage"
-    _object_type = cl.MEM_OBJECT_IMAGE2D
+    interface = "WebCLImage"
+
+    #: The bytes from one row, and from one slice, of the host's memory to the next, if it was made over any.
+    host_pitches = (0, 0)
+    #: WEBCL_html_video: the video that it was made from.
+    video: object = None
 
     def __init__(
-        self, context: "Context", handle: driver.Image, flags: int, descriptor: WebCLImageDescriptor
-    ):
-        self._descriptor = descriptor
-        self._format = (descriptor.channelOrder, descriptor.channelType)
-        self._shape: tuple[int, ...] = (descriptor.width, descriptor.height)
-        self._pixel_size = image_formats.pixel_size(self._format)
-        super().__init__(context, handle, flags, descriptor.width * descriptor.height * self._pixel_size)
+        self,
+        context: Context,
+        handle: driver.Image,
+        flags: int,
+        descriptor: WebCLImageDescriptor,
+        depth: int = 0,
+    ) -> None:
+        self.descriptor = descriptor
+        self.format = formats.format_of(descriptor)
+        self.shape = (descriptor.width, descriptor.height, depth)[: 3 if depth else 2]
+        self.object_type = cl.MEM_OBJECT_IMAGE3D if depth else cl.MEM_OBJECT_IMAGE2D
+        self.pixel_size = self.format.pixel_size
+        super().__init__(context, handle, flags, math.prod(self.shape) * self.pixel_size)
 
-    def getInfo(self, name: Number = _NO_NAME) -> Any:
-        """With no argument, a new WebCLImageDescriptor of this image. Otherwise the MEM_* property `name`."""
-        if name is not _NO_NAME:
-            return super().getInfo(name)
-        self._use("getInfo")
-        packed = self._descriptor.width * self._pixel_size
-        return dataclasses.replace(self._descriptor, rowPitch=self._descriptor.rowPitch or packed)
-
-    def _check_device(self, call: str, device: "Device") -> None:
+    def check_device(self, call: str, device: Device) -> None:
         """In a context of several devices, an image may be too large for some."""
-        width, height = device._facts.max_image_size
-        if self._shape[0] > width or self._shape[1] > height:
+        width, height = device.facts.max_image_size
+        if self.shape[0] > width or self.shape[1] > height:
             raise WebCLException(
                 "INVALID_IMAGE_SIZE",
-                f"{call}: an image of {self._shape} is beyond {(width, height)}, the limit of {device}",
+                f"{call}: an image of {self.shape} is beyond {(width, height)}, the limit of {device}",
             )
+
+    def release(self) -> None:
+        super().release()
+        self.video = None
+
+    def describe(self) -> str:
+        flags = values.names_of(self.flags | self.host_flags, _FLAGS)
+        return f"of {' x '.join(map(str, self.shape))} {self.format}, {flags}"
+
+
+class Sampler(Bindable[driver.Sampler]):
+    interface = "WebCLSampler"
+    invalid = "INVALID_SAMPLER"
+
+    def __init__(self, context: Context, normalized: object, addressing: object, filtering: object) -> None:
+        call = "createSampler"
+        handle = context.use(call)
+        self.normalized = values.boolean(call, "normalizedCoords", normalized)
+        self.addressing = values.enum(call, "addressingMode", addressing, _ADDRESSING_MODES)
+        self.filtering = values.enum(call, "filterMode", filtering, _FILTER_MODES)
+        if not self.normalized and self.addressing in (cl.ADDRESS_REPEAT, cl.ADDRESS_MIRRORED_REPEAT):
+            raise WebCLException(
+                "INVALID_VALUE", f"{call}: a repeating addressingMode needs normalizedCoords=True"
+            )
+        with translated(call):
+            super().__init__(
+                context, driver.create_sampler(handle, self.normalized, self.addressing, self.filtering)
+            )
+
+    def describe(self) -> str:
+        modes = f"{values.name_of(self.addressing, _ADDRESSING_MODES)}, {values.name_of(self.filtering, _FILTER_MODES)}"
+        return f"with {'normalized' if self.normalized else 'pixel'} coordinates, {modes}"

@@ -1,4 +1,4 @@
-"""The extents of transfers and copies. We compute every one: drivers check too little, and pyopencl nothing."""
+"""The extents of transfers and copies. We compute every one: drivers check too little."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,16 @@ import numpy as np
 
 from webcl._idl import values
 from webcl._idl.errors import WebCLException
+from webcl._memory.host import Bytes
 from webcl._memory.objects import Image
+
+
+class Layout(NamedTuple):
+    """One side of a rectangle call, as the caller gave it."""
+
+    origin: object
+    row_pitch: object
+    slice_pitch: object
 
 
 class Box(NamedTuple):
@@ -47,6 +56,17 @@ class Box(NamedTuple):
     def moved(self, distance: int) -> "Box":
         return self._replace(start=self.start + distance)
 
+    def view(self, memory: Bytes) -> Bytes:
+        """The bytes of `memory` that lie in this box, by slice and row."""
+        # A pitch that is never stepped by may be too large for NumPy.
+        strides = [min(pitch, memory.size) for pitch in (self.slice_pitch, self.row_pitch, 1)]
+        return np.ndarray(self.region[::-1], np.uint8, memory.data, self.start, strides)
+
+
+def span(count: int) -> Box:
+    """The first `count` bytes."""
+    return Box(0, (count, 1, 1), count, count)
+
 
 def check_span(call: str, what: str, start: int, count: int, size: int) -> None:
     if start + count > size:
@@ -81,13 +101,11 @@ def read_pitch(call: str, what: str, value: object, packed: int) -> int:
     return pitch or packed
 
 
-def read_box(
-    call: str, side: str, origin: object, region: tuple[int, ...], pitches: tuple[object, object], size: int
-) -> Box:
+def read_box(call: str, side: str, layout: Layout, region: tuple[int, ...], size: int) -> Box:
     """One side of a rectangle call, such as "src" or "host", which must lie within `size` bytes."""
-    x, y, z = values.unsigneds(call, f"{side}Origin", origin, 3)
-    row_pitch = read_pitch(call, f"{side}RowPitch", pitches[0], region[0])
-    slice_pitch = read_pitch(call, f"{side}SlicePitch", pitches[1], region[1] * row_pitch)
+    x, y, z = values.unsigneds(call, f"{side}Origin", layout.origin, 3)
+    row_pitch = read_pitch(call, f"{side}RowPitch", layout.row_pitch, region[0])
+    slice_pitch = read_pitch(call, f"{side}SlicePitch", layout.slice_pitch, region[1] * row_pitch)
     box = Box(z * slice_pitch + y * row_pitch + x, region, row_pitch, slice_pitch)
     check_span(call, f"the {side} memory", box.start, box.end - box.start, size)
     return box
@@ -96,7 +114,7 @@ def read_box(
 def for_driver(first: Box, second: Box, sizes: tuple[int | None, int | None]) -> list[tuple[Box, Box]]:
     """The two sides of a rectangle call, as one or more pairs that every driver takes.
 
-    `sizes` has the size of each side that is a buffer. NVIDIA's driver wants room in it for the padding after
+    `sizes` has the size of each side that is a buffer. A driver may want room in it for the padding after
     the last row and slice, so near its end those go on their own. OpenCL also wants a slice pitch that is a
     multiple of the row pitch, which WebCL does not; other ones go slice by slice.
     """
@@ -144,12 +162,22 @@ def read_image_origin(
     call: str, what: str, value: object, region: tuple[int, ...], image: Image
 ) -> tuple[int, ...]:
     """The origin of a `region` that must lie within `image`."""
-    origin = values.unsigneds(call, what, value, len(image._shape))
+    origin = values.unsigneds(call, what, value, len(image.shape))
     if len(region) != len(origin) or any(
-        a + n > size for a, n, size in zip(origin, region, image._shape, strict=True)
+        a + n > size for a, n, size in zip(origin, region, image.shape, strict=True)
     ):
         raise WebCLException(
             "INVALID_VALUE",
-            f"{call}: a region of {region} at {what} {origin} is outside an image of {image._shape}",
+            f"{call}: a region of {region} at {what} {origin} is outside an image of {image.shape}",
         )
     return origin
+
+
+def pixel_box(
+    call: str, image: Image, sides: tuple[int, ...], row_pitch: object, slice_pitch: object = 0
+) -> Box:
+    """Where a region of pixels lies in host memory with these pitches, of which 0 means packed."""
+    width, height, depth = (*sides, 1)[:3]
+    rows = read_pitch(call, "hostRowPitch", row_pitch, width * image.pixel_size)
+    slices = read_pitch(call, "the slice pitch", slice_pitch, height * rows)
+    return Box(0, (width * image.pixel_size, height, depth), rows, slices)

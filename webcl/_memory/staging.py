@@ -2,24 +2,23 @@
 
 A bus only moves pinned memory. Given an ordinary array, the driver copies it through a pinned area of its
 own on one thread, and that copy is the bottleneck. We cut the transfer into pieces instead, and let several
-threads each copy one while the bus moves another's. The pinned memory is bounded: one station per thread.
+threads each copy one while the bus moves another's. The pinned memory is bounded: one staging buffer per thread.
 """
 
 import os
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from webcl import _driver as driver
-from webcl._memory.host import Bytes
+from webcl._memory.host import Array, Bytes
 from webcl._runtime import background
 
 #: Smaller transfers are left to the driver: on a busy host, waking the threads costs more than they save.
 THRESHOLD = 32 << 20
-STATION_BYTES = 4 << 20
+PIECE_BYTES = 4 << 20
 #: More threads than this only contend for the host's memory, and one is slower than the driver.
 THREADS = min(8, os.cpu_count() or 1)
 
@@ -27,28 +26,28 @@ THREADS = min(8, os.cpu_count() or 1)
 Move: TypeAlias = Callable[[driver.Queue, Bytes, int, int], driver.Event]
 
 
-class _Station(NamedTuple):
+class _StagingBuffer(NamedTuple):
     queue: driver.Queue
     memory: Bytes
 
 
-def pays(device: driver.DeviceFacts, array: NDArray[Any]) -> bool:
+def is_worthwhile(device: driver.DeviceFacts, array: Array) -> bool:
     """Whether to stage a transfer, of at least THRESHOLD bytes, to or from `array`."""
     return device.discrete and THREADS > 2 and not background.stopped and not driver.is_pinned(array)
 
 
 class Stager:
-    """The stations for one device of a context."""
+    """The staging buffers for one device of a context."""
 
     def __init__(self, context: driver.Context, device: driver.Device) -> None:
-        self._stations: SimpleQueue[_Station] = SimpleQueue()
-        memory = driver.pinned_bytes(driver.create_queue(context, device, 0), THREADS * STATION_BYTES)
+        self._buffers: SimpleQueue[_StagingBuffer] = SimpleQueue()
+        memory = driver.pinned_bytes(driver.create_queue(context, device, 0), THREADS * PIECE_BYTES)
         for part in np.split(memory, THREADS):
-            self._stations.put(_Station(driver.create_queue(context, device, 0), part))
+            self._buffers.put(_StagingBuffer(driver.create_queue(context, device, 0), part))
 
     def transfer(self, rows: Bytes, move: Move, reads: bool) -> None:
         """Moves the host memory `rows`, whose elements are bytes or rows of them. Returns once all has arrived."""
-        step = STATION_BYTES // rows[:1].size
+        step = PIECE_BYTES // rows[:1].size
         starts = range(0, len(rows), step)
         pieces = iter(starts)
         results: SimpleQueue[driver.Error | None] = SimpleQueue()
@@ -65,18 +64,18 @@ class Stager:
             raise failures[0]
 
     def _move_piece(self, rows: Bytes, first: int, move: Move, reads: bool) -> driver.Error | None:
-        station = self._stations.get()
+        buffer = self._buffers.get()
         try:
-            pinned = station.memory[: rows.size]
+            pinned = buffer.memory[: rows.size]
             if not reads:
                 np.copyto(pinned.reshape(rows.shape), rows)
-            move(station.queue, pinned, first, len(rows)).wait()
+            driver.wait(move(buffer.queue, pinned, first, len(rows)))
             if reads:
                 np.copyto(rows, pinned.reshape(rows.shape))
         except driver.Error as error:
             return error
         finally:
-            self._stations.put(station)
+            self._buffers.put(buffer)
         return None
 
 

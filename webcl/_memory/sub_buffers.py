@@ -1,4 +1,4 @@
-"""The sub-buffers of one buffer, for NVIDIA's driver, which segfaults unless they are freed newest first."""
+"""The sub-buffers of one buffer, for a driver that crashes unless they are freed newest first."""
 
 import ctypes
 from functools import partial
@@ -13,8 +13,8 @@ class SubBuffers:
     def __init__(self, parent: driver.Buffer) -> None:
         self._parent = parent
         self._regions: dict[tuple[int, int], driver.Buffer] = {}
-        self._lease = Lease(parent.context)
-        self._lease.kept.append(parent)
+        self._lease = Lease(driver.context_of(parent))
+        self._lease.keep_alive.append(parent)
 
     def region(self, start: int, size: int) -> driver.Buffer:
         handle = self._regions.get((start, size))
@@ -26,5 +26,5 @@ class SubBuffers:
 
 
 def _free(handle: driver.Buffer) -> None:
-    handle.release()
+    driver.free(handle)
     ctypes.pythonapi.Py_DecRef(ctypes.py_object(handle))

@@ -68,6 +68,8 @@ def _spawn(name: str, jobs: "SimpleQueue[Job | None]", *, reusable: bool) -> Lib
     thread = LibraryThread(name, jobs, reusable)
     thread.start()
     _threads.append(thread)
+    if stopped:  # `stop` may have missed it.
+        jobs.put(None)
     return thread
 
 
@@ -138,10 +140,11 @@ def stop(*, join: bool) -> None:
     global stopped
     with _lock:
         stopped = True
-    for thread in _threads:
+    threads = _threads.copy()
+    for thread in threads:
         thread.jobs.put(None)
     if join:
-        for thread in _threads:
+        for thread in threads:
             thread.join()
 
 

@@ -1,146 +1,116 @@
-"""WebCLDevice."""
+"""Platforms and devices: which are shown, choosing among them, and the extensions enabled on each."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+import itertools
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._idl.values import List, Number
+from webcl._idl.values import List
 from webcl._runtime import process
 
-if TYPE_CHECKING:
-    from webcl._api.devices import Platform
-
-#: The queries that the driver answers, with the type of the answer.
-DRIVER_QUERIES: dict[int, type] = {
-    getattr(cl, name): kind
-    for kind, names in {
-        str: "DEVICE_NAME DEVICE_VENDOR DRIVER_VERSION",
-        bool: """DEVICE_AVAILABLE DEVICE_COMPILER_AVAILABLE DEVICE_IMAGE_SUPPORT DEVICE_ENDIAN_LITTLE
-            DEVICE_ERROR_CORRECTION_SUPPORT DEVICE_HOST_UNIFIED_MEMORY""",
-        List: "DEVICE_MAX_WORK_ITEM_SIZES",
-        int: """DEVICE_VENDOR_ID DEVICE_MAX_COMPUTE_UNITS DEVICE_MAX_CLOCK_FREQUENCY DEVICE_ADDRESS_BITS
-            DEVICE_MAX_WORK_ITEM_DIMENSIONS DEVICE_MAX_WORK_GROUP_SIZE DEVICE_PROFILING_TIMER_RESOLUTION
-            DEVICE_PREFERRED_VECTOR_WIDTH_CHAR DEVICE_PREFERRED_VECTOR_WIDTH_SHORT
-            DEVICE_PREFERRED_VECTOR_WIDTH_INT DEVICE_PREFERRED_VECTOR_WIDTH_LONG
-            DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
-            DEVICE_PREFERRED_VECTOR_WIDTH_HALF DEVICE_NATIVE_VECTOR_WIDTH_CHAR DEVICE_NATIVE_VECTOR_WIDTH_SHORT
-            DEVICE_NATIVE_VECTOR_WIDTH_INT DEVICE_NATIVE_VECTOR_WIDTH_LONG DEVICE_NATIVE_VECTOR_WIDTH_FLOAT
-            DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE DEVICE_NATIVE_VECTOR_WIDTH_HALF
-            DEVICE_MAX_READ_IMAGE_ARGS DEVICE_MAX_WRITE_IMAGE_ARGS DEVICE_MAX_SAMPLERS
-            DEVICE_IMAGE2D_MAX_WIDTH DEVICE_IMAGE2D_MAX_HEIGHT
-            DEVICE_IMAGE3D_MAX_WIDTH DEVICE_IMAGE3D_MAX_HEIGHT DEVICE_IMAGE3D_MAX_DEPTH
-            DEVICE_MAX_MEM_ALLOC_SIZE DEVICE_MAX_PARAMETER_SIZE DEVICE_MEM_BASE_ADDR_ALIGN
-            DEVICE_GLOBAL_MEM_CACHE_TYPE DEVICE_GLOBAL_MEM_CACHELINE_SIZE DEVICE_GLOBAL_MEM_CACHE_SIZE
-            DEVICE_GLOBAL_MEM_SIZE DEVICE_MAX_CONSTANT_BUFFER_SIZE DEVICE_MAX_CONSTANT_ARGS
-            DEVICE_LOCAL_MEM_TYPE DEVICE_LOCAL_MEM_SIZE DEVICE_SINGLE_FP_CONFIG DEVICE_QUEUE_PROPERTIES
-            DEVICE_EXECUTION_CAPABILITIES""",
-    }.items()
-    for name in names.split()
-}
-
-QUEUE_PROPERTY_BITS = cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | cl.QUEUE_PROFILING_ENABLE
-
-#: Bit fields to which later versions of OpenCL added bits that WebCL does not have.
-_KNOWN_BITS = {
-    cl.DEVICE_SINGLE_FP_CONFIG: cl.FP_SOFT_FLOAT * 2 - 1,
-    cl.DEVICE_QUEUE_PROPERTIES: QUEUE_PROPERTY_BITS,
-    cl.DEVICE_EXECUTION_CAPABILITIES: cl.EXEC_KERNEL,
-}
-
-#: Queries that answer 0 until an extension is enabled.
-_EXTENSION_OF = {
-    cl.DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: "KHR_fp64",
-    cl.DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: "KHR_fp64",
-    cl.DEVICE_PREFERRED_VECTOR_WIDTH_HALF: "KHR_fp16",
-    cl.DEVICE_NATIVE_VECTOR_WIDTH_HALF: "KHR_fp16",
-}
-
-#: Queries whose answer is WebCL's own name for the thing, followed by the driver's.
-_PREFIXES = {
-    cl.DEVICE_PROFILE: "WEBCL_PROFILE",
-    cl.DEVICE_VERSION: "WebCL 1.0",
-    cl.DEVICE_OPENCL_C_VERSION: "WebCL C 1.0",
-}
+NATIVE = "WEBCL_native"
+#: The extensions that add to the kernel language, with their names in OpenCL. The driver must have them.
+LANGUAGE_EXTENSIONS = {"KHR_fp16": "cl_khr_fp16", "KHR_fp64": "cl_khr_fp64"}
+#: The extensions that are this library's own work, and so suit every device.
+_HOST_EXTENSIONS = (
+    "KHR_gl_sharing",
+    "WEBCL_html_image",
+    "WEBCL_html_video",
+    NATIVE,
+    "WEBCL_system_info",
+    "WEBCL_validation_info",
+)
+#: The kinds of device that can be asked for without naming a platform.
+DEVICE_TYPES = ("DEVICE_TYPE_DEFAULT", "DEVICE_TYPE_CPU", "DEVICE_TYPE_GPU", "DEVICE_TYPE_ACCELERATOR")
 
 
 class Device:
-    """A processor that runs kernels."""
+    def __init__(self, facts: driver.DeviceFacts) -> None:
+        self.facts = facts
+        disguised = facts.type & cl.DEVICE_TYPE_CPU and os.environ.get("WEBCL_CPU_AS_GPU") == "1"
+        #: What DEVICE_TYPE answers.
+        self.type = cl.DEVICE_TYPE_GPU if disguised else facts.type
+        offered = [name for name, needed in LANGUAGE_EXTENSIONS.items() if needed in facts.extensions]
+        self.supported = [*offered, *_HOST_EXTENSIONS]
+        self.enabled: set[str] = set()
 
-    #: Each extension that the library has, with the OpenCL extension it needs from the driver, if any.
-    _extensions: ClassVar[Mapping[str, str | None]] = {}
-
-    def __init__(self, platform: "Platform", facts: driver.DeviceFacts, shown_type: int) -> None:
-        self._platform = platform
-        self._facts = facts
-        self._type = shown_type
-        self._enabled: set[str] = set()
-        #: Extensions to report as unsupported, for a caller that must not have them.
-        self._withheld: frozenset[str] = frozenset()
-
-    def getInfo(self, name: Number) -> Any:
-        """The DEVICE_* property `name`, or DRIVER_VERSION."""
-        number = values.as_integer(name)
-        if number == cl.DEVICE_TYPE:
-            return self._type
-        if number == cl.DEVICE_PLATFORM:
-            return self._platform
-        if number == cl.DEVICE_EXTENSIONS:
-            return " ".join(self.getSupportedExtensions())
-        if number in _PREFIXES:
-            return f"{_PREFIXES[number]} ({self._ask(number)})"
-        if number not in DRIVER_QUERIES:
-            raise WebCLException("INVALID_VALUE", f"getInfo: name must be a DEVICE_* query, got {show(name)}")
-        if number in _EXTENSION_OF and _EXTENSION_OF[number] not in self._enabled:
-            return 0
-        value = DRIVER_QUERIES[number](self._ask(number))
-        return value & _KNOWN_BITS[number] if number in _KNOWN_BITS else value
-
-    def _ask(self, name: int) -> Any:
-        process.refuse_if_forked("getInfo")
-        with translated("getInfo"):
-            return driver.query(self._facts.handle, name)
-
-    def getSupportedExtensions(self) -> List[str]:
-        """The names that `enableExtension` accepts for this device."""
-        offered = self._facts.extensions
-        usable = (name for name, needs in self._extensions.items() if needs is None or needs in offered)
-        return List(name for name in usable if name not in self._withheld)
-
-    def enableExtension(self, extensionName: str) -> bool:
-        """Enables an extension on this device. Returns False if it is not supported."""
-        if not isinstance(extensionName, str) or extensionName not in self.getSupportedExtensions():
-            return False
-        self._enabled.add(extensionName)
-        return True
+    def withhold(self, extensions: frozenset[str]) -> None:
+        """Reports these as unsupported, for a caller that must not have them."""
+        self.supported = [name for name in self.supported if name not in extensions]
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self._facts.name}>"
+        return f"<WebCLDevice {self.facts.name}>"
 
 
-def supported_by_all(devices: list[Device]) -> List[str]:
-    """The extensions that every one of `devices` supports."""
-    lists = [device.getSupportedExtensions() for device in devices]
-    return List(name for name in lists[0] if all(name in other for other in lists)) if lists else List()
+class Platform(NamedTuple):
+    handle: driver.Platform
+    name: str
+    devices: list[Device]
+
+    def __repr__(self) -> str:
+        return f"<WebCLPlatform {self.name}>"
 
 
-def enable_on_all(devices: list[Device], name: str) -> bool:
-    """Enables an extension on all of `devices` or, if one of them lacks it, on none."""
-    if not isinstance(name, str) or name not in supported_by_all(devices):
-        return False
-    return all(device.enableExtension(name) for device in devices)
+def ask(handle: driver.Platform | driver.Device, name: int) -> Any:
+    """The driver's own answer to a query."""
+    process.refuse_if_forked("getInfo")
+    with translated("getInfo"):
+        return driver.query(handle, name)
 
 
-def listed_devices(call: str, devices: object) -> list[Device]:
-    """The distinct devices of a sequence that must hold at least one, and nothing else."""
-    listed = values.as_list(devices)
-    if listed == []:
-        raise WebCLException("INVALID_VALUE", f"{call}: devices is empty; list at least one WebCLDevice")
-    if listed is None or not all(isinstance(device, Device) for device in listed):
-        raise WebCLException("INVALID_DEVICE", f"{call}: expected WebCLDevice objects, got {show(devices)}")
-    return list(dict.fromkeys(listed))
+def find_platforms() -> list[Platform]:
+    """New platforms and devices, with no extension enabled."""
+    return [
+        Platform(handle, ask(handle, cl.PLATFORM_NAME), [Device(facts) for facts in group])
+        for handle, group in itertools.groupby(_shown_devices(), key=lambda facts: facts.platform)
+    ]
+
+
+def _shown_devices() -> list[driver.DeviceFacts]:
+    """Every device, or the one that WEBCL_DEVICE picks by its index or by part of its name."""
+    process.watch()
+    with translated("getPlatforms"):
+        devices = driver.discover()
+    wanted = os.environ.get("WEBCL_DEVICE", "").strip()
+    if not wanted or not devices:
+        return devices
+    labels = [f"{facts.name} ({ask(facts.platform, cl.PLATFORM_NAME)})" for facts in devices]
+    matches = [facts for facts in devices if wanted == str(facts.number)]
+    if not wanted.isdecimal() or len(wanted) > 2:  # "4090" is part of a name, but "1" never is.
+        matches += [
+            facts for facts, label in zip(devices, labels, strict=True) if wanted.lower() in label.lower()
+        ]
+    if not matches:
+        choices = "; ".join(f"{index}: {label}" for index, label in enumerate(labels))
+        raise WebCLException(
+            "DEVICE_NOT_FOUND",
+            f"WEBCL_DEVICE is {show(wanted)}, which is no index or part of a name in: {choices}",
+        )
+    return matches[:1]
+
+
+def of_type(call: str, devices: list[Device], device_type: object, names: Sequence[str]) -> list[Device]:
+    """Those of `devices` that are of a type, which must be among `names`. A CPU shown as a GPU counts as both."""
+    kind = values.enum(call, "deviceType", device_type, names, "INVALID_DEVICE_TYPE")
+    if kind == cl.DEVICE_TYPE_DEFAULT:
+        found = devices[:1]
+    else:
+        found = [device for device in devices if (device.type | device.facts.type) & kind]
+    if found:
+        return found
+    if not devices:
+        raise WebCLException(
+            "DEVICE_NOT_FOUND", f"{call}: there is no OpenCL device. {driver.INSTALL_ADVICE}"
+        )
+    remedy = "set WEBCL_CPU_AS_GPU=1 to present a CPU as a GPU, or " if kind == cl.DEVICE_TYPE_GPU else ""
+    raise WebCLException(
+        "DEVICE_NOT_FOUND",
+        f"{call}: there is no {values.name_of(kind, names)} among {devices}; {remedy}ask for DEVICE_TYPE_DEFAULT",
+    )
 
 
 def one_of(call: str, device: object, devices: list[Device], owner: str) -> Device:
@@ -150,3 +120,25 @@ def one_of(call: str, device: object, devices: list[Device], owner: str) -> Devi
             "INVALID_DEVICE", f"{call}: {show(device)} is not a device of this {owner}: {devices}"
         )
     return device
+
+
+def supported_by_all(devices: list[Device]) -> List[str]:
+    """The extensions that every one of `devices` supports."""
+    first = devices[0].supported if devices else []
+    return List(name for name in first if all(name in device.supported for device in devices))
+
+
+def enable_on_all(devices: list[Device], name: object) -> bool:
+    """Enables an extension on all of `devices` or, if one of them lacks it, on none."""
+    if not isinstance(name, str) or name not in supported_by_all(devices):
+        return False
+    for device in devices:
+        device.enabled.add(name)
+    return True
+
+
+def require_enabled(call: str, devices: list[Device], extension: str) -> None:
+    if not any(extension in device.enabled for device in devices):
+        raise WebCLException(
+            "WEBCL_EXTENSION_NOT_ENABLED", f'{call}: call enableExtension("{extension}") first'
+        )

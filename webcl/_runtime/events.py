@@ -1,86 +1,69 @@
-"""WebCLEvent and WebCLUserEvent, and the checks on a wait list."""
+"""The state of events and user events, and waiting for a list of them."""
 
+import itertools
 import weakref
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._idl.values import Number
 from webcl._runtime import background, callbacks, waiting
 from webcl._runtime.lanes import Command, Listener, lock
 from webcl._runtime.resources import Resource
 
 if TYPE_CHECKING:
-    from webcl._api.context import Context
-    from webcl._runtime.queues import QueueBase
+    from webcl._runtime.contexts import Context
 
-WaitList: TypeAlias = "Sequence[Event] | None"
-
-_TIMES = (
-    "PROFILING_COMMAND_QUEUED",
-    "PROFILING_COMMAND_SUBMIT",
-    "PROFILING_COMMAND_START",
-    "PROFILING_COMMAND_END",
-)
+_TIMES = tuple(f"PROFILING_COMMAND_{stage}" for stage in ("QUEUED", "SUBMIT", "START", "END"))
+_STATUSES = ("COMPLETE", "RUNNING", "SUBMITTED", "QUEUED")
+_COMMAND_TYPES = tuple(name for name in cl.__all__ if name.startswith("COMMAND_"))
 
 
 class Event(Resource[Command]):
-    """The status of a command. A new event is empty; pass it to one `enqueue` call to fill it.
+    """It is empty until `fill` gives it a command."""
 
-    `await event` waits for the command in asyncio, and raises if it fails.
-    """
+    interface = "WebCLEvent"
+    invalid = "INVALID_EVENT"
 
-    _interface = "WebCLEvent"
-    _invalid = "INVALID_EVENT"
+    command_type: int
+    #: Whether an `enqueue` call made and returned it, as in Nokia's dialect.
+    returned = False
 
-    _empty = True
-    _queue: "QueueBase | None" = None
-    _type: int
+    def __init__(self) -> None:
+        self.empty = True
 
-    def _fill(
-        self, context: "Context", queue: "QueueBase | None", command_type: int, command: Command
-    ) -> None:
-        self._empty = False
-        self._queue = queue
-        self._type = command_type
-        self._attach(context, command)
+    def fill(self, context: "Context", command_type: int, command: Command) -> None:
+        self.empty = False
+        self.command_type = command_type
+        Resource.__init__(self, context, command)
 
-    def _use(self, call: str) -> Command:
-        if self._empty:
+    def use(self, call: str) -> Command:
+        if self.empty:
             raise WebCLException(
                 "INVALID_EVENT", f"{call}: this event is empty; pass it to an enqueue call first"
             )
-        return super()._use(call)
+        return super().use(call)
 
-    def getInfo(self, name: Number) -> Any:
-        """The EVENT_* property `name`."""
-        command = self._use("getInfo")
-        with translated("getInfo"):
-            if command.lane is not None and values.as_integer(name) == cl.EVENT_COMMAND_EXECUTION_STATUS:
-                command.lane.native.flush()  # Or a loop that polls the status might never end.
+    def poll(self, call: str) -> int:
+        """The status, for a loop that may ask until it changes."""
+        command = self.use(call)
+        with translated(call):
+            if command.lane is not None:
+                command.lane.flush()
                 command.lane.drop_finished_transfers()
-            answers = {
-                "EVENT_COMMAND_QUEUE": self._queue,
-                "EVENT_CONTEXT": self._context,
-                "EVENT_COMMAND_TYPE": self._type,
-                "EVENT_COMMAND_EXECUTION_STATUS": command.status(),
-            }
-        return values.answer("getInfo", name, answers)
+            return command.status()
 
-    def getProfilingInfo(self, name: Number) -> int:
-        """The device's clock, in nanoseconds, at one of the PROFILING_COMMAND_* stages of a finished command."""
-        call = "getProfilingInfo"
-        command = self._use(call)
+    def time(self, call: str, name: object) -> int:
+        command = self.use(call)
         stage = values.enum(call, "name", name, _TIMES)
         with translated(call):
-            if self._queue is None:
+            if command.lane is None:
                 problem = "a user event has no times"
-            elif not self._queue._properties & cl.QUEUE_PROFILING_ENABLE:
+            elif not command.lane.timed:
                 problem = "create the queue with QUEUE_PROFILING_ENABLE to record times"
             elif command.native is None or command.status() != cl.COMPLETE:
                 problem = "the command has not completed; wait for it first"
@@ -90,84 +73,61 @@ class Event(Resource[Command]):
                 return driver.event_time(command.first, stage)
         raise WebCLException("PROFILING_INFO_NOT_AVAILABLE", f"{call}: {problem}")
 
-    def setCallback(self, commandExecCallbackType: Number, notify: callbacks.Callback) -> None:
-        """Calls `notify(event)` on the callback thread once the command has completed or failed.
-
-        `commandExecCallbackType` must be COMPLETE. Releasing the event cancels the call.
-        """
-        callbacks.require_callable("setCallback", "notify", notify)
-        command = self._use("setCallback")
-        values.enum("setCallback", "commandExecCallbackType", commandExecCallbackType, ["COMPLETE"])
-        self._when_done(command, callbacks.notifier(callbacks.fitted(notify, self), self._alive))
-
-    def _when_done(self, command: Command, listener: Listener) -> None:
-        command.when_done(listener)
+    def when_done(self, listener: Listener) -> None:
+        """Calls `listener` once the command has completed or failed, unless this has been released."""
+        if (command := self.handle) is not None:
+            command.when_done(listener)
 
     def release(self) -> None:
-        """Frees this event and cancels its callbacks. The command still runs."""
-        self._empty = False
+        self.empty = False
         super().release()
 
-    def __await__(self) -> Generator[Any, None, Self]:
-        import asyncio
-
-        command = self._use("await")
-        loop = asyncio.get_running_loop()
-        ended = asyncio.Event()
-
-        def wake() -> None:
-            with suppress(RuntimeError):  # The loop has been closed.
-                loop.call_soon_threadsafe(ended.set)
-
-        command.when_done(wake)
-        yield from ended.wait().__await__()
-        refuse_failed("await", [command])
-        return self
+    def describe(self) -> str:
+        status = self.use("repr").status()
+        outcome = f"failed with status {status}" if status < 0 else values.name_of(status, _STATUSES)
+        return f"{values.name_of(self.command_type, _COMMAND_TYPES)}, {outcome}"
 
     def __repr__(self) -> str:
-        return f"<empty {type(self).__name__}>" if self._empty else super().__repr__()
+        return f"<empty {self.interface}>" if self.empty else super().__repr__()
 
 
 class UserEvent(Event):
-    """An event whose status the program sets. Make one with `createUserEvent`.
+    """If it is released or dropped unset, the commands that wait for it fail, since nothing can start them now."""
 
-    If it is released or dropped unset, the commands that wait for it fail, since nothing can start them now.
-    """
+    interface = "WebCLUserEvent"
 
     def __init__(self, context: "Context") -> None:
         command = Command(None)
-        self._fill(context, None, cl.COMMAND_USER, command)
+        self.fill(context, cl.COMMAND_USER, command)
         weakref.finalize(self, _abandon_later, command).atexit = False
         self._listeners: list[Listener] = []
 
-    def _when_done(self, command: Command, listener: Listener) -> None:
+    def when_done(self, listener: Listener) -> None:
         # A listener refers to this event. Left with the command, it would keep us from ever being dropped.
         with lock:
-            if command.outcome is None:
+            if self.handle is not None and self.handle.outcome is None:
                 self._listeners.append(listener)
                 return
         listener()
 
-    def setStatus(self, executionStatus: Number) -> None:
-        """Ends this event, once: COMPLETE starts the commands that wait for it, a negative number fails them."""
-        command = self._use("setStatus")
-        status = values.as_integer(executionStatus)
+    def set_status(self, call: str, value: object) -> None:
+        command = self.use(call)
+        status = values.as_integer(value)
         if status is None or not -(2**31) <= status <= cl.COMPLETE:
             raise WebCLException(
                 "INVALID_VALUE",
-                f"setStatus: executionStatus must be COMPLETE or a negative integer, got {show(executionStatus)}",
+                f"{call}: executionStatus must be COMPLETE or a negative integer, got {show(value)}",
             )
         if not command.settle(status):
             raise WebCLException(
-                "INVALID_OPERATION", f"setStatus: the status is already set, to {command.outcome}"
+                "INVALID_OPERATION", f"{call}: the status is already set, to {command.outcome}"
             )
         listeners, self._listeners = self._listeners, []
         for listener in listeners:
             listener()
 
     def release(self) -> None:
-        """Frees this event and cancels its callbacks. If it is unset, the commands that wait for it fail."""
-        command = self._handle
+        command = self.handle
         super().release()
         if command is not None:
             self._listeners = []
@@ -179,32 +139,19 @@ def _abandon_later(command: Command) -> None:
         background.post(partial(command.settle, cl.INVALID_EVENT))
 
 
-def listed_events(call: str, wait_list: object) -> list[Event]:
-    """The events of an `eventWaitList`, each of which must be filled and not released."""
-    events = values.as_list(wait_list)
-    if events is None:
-        raise WebCLException(
-            "INVALID_EVENT_WAIT_LIST",
-            f"{call}: eventWaitList must be a sequence of events, got {show(wait_list)}",
-        )
-    for index, event in enumerate(events):
-        if not isinstance(event, Event) or not event._alive():
-            raise WebCLException(
-                "INVALID_EVENT_WAIT_LIST",
-                f"{call}: eventWaitList[{index}] must be a user event, or an event that an enqueue call has "
-                f"filled, and not be released; got {show(event)}",
-            )
-    return events
-
-
 def commands_of(call: str, events: Sequence[Event], context: "Context") -> list[Command]:
     """The commands behind `events`, which must all belong to `context`."""
     for index, event in enumerate(events):
-        if event._context is not context:
+        if event.context is not context:
             raise WebCLException(
                 "INVALID_CONTEXT", f"{call}: eventWaitList[{index}] belongs to another context"
             )
-    return [event._use(call) for event in events]
+    return [event.use(call) for event in events]
+
+
+def refuse_empty(call: str, wait_list: Sequence[object]) -> None:
+    if not wait_list:
+        raise WebCLException("INVALID_VALUE", f"{call}: eventWaitList is empty; list at least one event")
 
 
 def refuse_failed(call: str, commands: Sequence[Command]) -> None:
@@ -225,3 +172,50 @@ def refuse_user_events(call: str, commands: Sequence[Command]) -> None:
                 f"{call}: eventWaitList[{index}] is a user event, which a blocking call may not wait for; "
                 "use the non-blocking form",
             )
+
+
+def wait_for_all(call: str, events: Sequence[Event], then: background.Job | None) -> None:
+    """Blocks until `events` have completed or, given `then`, has that called back once they have ended."""
+    refuse_empty(call, events)
+    commands = commands_of(call, events, events[0].context)
+    refuse_failed(call, commands)
+    if then is not None:
+        notify = callbacks.notifier(then, lambda: all(event.alive() for event in events))
+        # User events first: a command's listeners are kept for it, and must not keep an unset user event alive.
+        users = [event.when_done for event in events if isinstance(event, UserEvent)]
+        others = [command.when_done for command in commands if command.lane is not None]
+        after_all(users, partial(after_all, others, notify))
+        return
+    refuse_user_events(call, commands)
+    with translated(call):
+        for command in commands:
+            waiting.wait(call, command)
+    refuse_failed(call, commands)
+
+
+def after_all(subscriptions: Sequence[Callable[[Listener], None]], listener: Listener) -> None:
+    """Calls `listener` once each of these `when_done` methods has called back."""
+    ended, total = itertools.count(), len(subscriptions)
+
+    def count() -> None:
+        if next(ended) == total:
+            listener()
+
+    for when_done in subscriptions:
+        when_done(count)
+    count()
+
+
+async def completion(event: Event) -> None:
+    """Waits in asyncio for the event's command, and raises if it fails."""
+    import asyncio
+
+    command, loop, ended = event.use("await"), asyncio.get_running_loop(), asyncio.Event()
+
+    def wake() -> None:
+        with suppress(RuntimeError):  # The loop has been closed.
+            loop.call_soon_threadsafe(ended.set)
+
+    command.when_done(wake)
+    await ended.wait()
+    refuse_failed("await", [command])

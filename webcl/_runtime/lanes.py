@@ -97,15 +97,15 @@ class Command:
         return cl.QUEUED if self.lane else cl.SUBMITTED
 
     def settle(self, status: int) -> bool:
-        """Ends a user event, and lets go of what waited for it. False if it had ended already."""
+        """Ends a user event, and unblocks what waited for it. False if it had ended already."""
         with lock:
             if self.outcome is not None:
                 return False
             self.outcome = status
             if not self.followers:
-                _let_go(self)
+                _unblock(self)
                 return True
-        background.run_to_the_end(partial(_let_go, self))  # Stopped halfway, it would strand the rest.
+        background.run_to_the_end(partial(_unblock, self))  # Stopped halfway, it would strand the rest.
         return True
 
     def when_done(self, listener: Listener) -> None:
@@ -124,10 +124,10 @@ class Lane:
 
     def __init__(self, native: driver.Queue, properties: int) -> None:
         self.native = native
-        #: Intel's driver forgets a context that only its queues refer to, and then cannot allocate in it.
-        self.context = native.context
+        #: A driver may forget a context that only its queues refer to, and then cannot allocate in it.
+        self.context = driver.context_of(native)
         self.in_order = not properties & cl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
-        self._timed = bool(properties & cl.QUEUE_PROFILING_ENABLE)
+        self.timed = bool(properties & cl.QUEUE_PROFILING_ENABLE)
         #: Nothing is held, so a command with no wait list may go straight to the driver, without the lock.
         self.direct = True
         #: Work of unknown length may be running, so a wait has to stay open to Ctrl-C. Only a hint.
@@ -135,7 +135,7 @@ class Lane:
         #: The newest held command that a new one has to follow.
         self.fence: Command | None = None
         self._gate: Command | None = None
-        self._held: dict[Command, None] = {}
+        self.held: dict[Command, None] = {}
         self._transfers: deque[driver.Event] = deque()
         self.watch = Watch(self.in_order)
         lanes.add(self)
@@ -146,15 +146,38 @@ class Lane:
 
     def enqueue_on_host(self, work: background.Job, needs: Sequence[Command] = ()) -> Command:
         """Runs `work` on a worker thread, at this place in the queue's order."""
-        command = Command(self, self._turn, needs)
+        command = Command(self, self._marker_for_host_work, needs)
         command.work = work
         return self._add(command, Order.FREE)
 
+    def borrow(self) -> driver.Queue:
+        """The driver's queue, for a caller that enqueues on it without us. That is in order only while `direct`."""
+        self.busy = True
+        return self.native
+
+    def adopt(self, native: driver.Event) -> Command:
+        """The command for what such a caller has enqueued."""
+        command = Command(self)
+        command.held, command.native, command.serial = False, native, next(_serial_numbers)
+        return command
+
+    def note_idle(self) -> None:
+        """To be called once every command so far has been waited for."""
+        self.busy = False
+
+    def flush(self) -> None:
+        driver.flush(self.native)
+
+    def close(self) -> None:
+        """Makes every later command take the lock, and waits for those that the driver has."""
+        self.direct = False
+        driver.finish(self.native)
+
     def marker(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
         """The action of a marker whose times may be asked for."""
-        return (driver.timed_marker if self._timed else driver.marker)(queue, wait_for)
+        return (driver.timed_marker if self.timed else driver.marker)(queue, wait_for)
 
-    def _turn(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+    def _marker_for_host_work(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
         """In an in-order queue, host work follows its wait list and all earlier commands. One marker may not."""
         if self.in_order and wait_for:
             driver.barrier(queue, wait_for)
@@ -166,7 +189,7 @@ class Lane:
             if self._gate is not None and order not in (Order.MARKER, Order.BARRIER):
                 command.needs = [*command.needs, self._gate]
             follows_all = not self.in_order and order in (Order.MARKER, Order.BARRIER)
-            for earlier in (*command.needs, *(self._held if follows_all else (self.fence,))):
+            for earlier in (*command.needs, *(self.held if follows_all else (self.fence,))):
                 if earlier is not None and earlier.held:
                     earlier.followers.append(command)
                     command.blockers += 1
@@ -174,7 +197,7 @@ class Lane:
                 command.held = False
                 return command
             self.direct = False
-            self._held[command] = None
+            self.held[command] = None
             if self.in_order or order in (Order.GATE, Order.BARRIER):
                 self.fence = command
             if order is Order.GATE:
@@ -190,29 +213,29 @@ class Lane:
             return True
         for need in needs:
             if need.lane is not None and need.lane is not self:
-                need.lane.native.flush()  # Or the driver may never start what we are about to wait for.
+                need.lane.flush()  # Or the driver may never start what we are about to wait for.
         native = action(self.native, [need.native for need in needs if need.native is not None] or None)
         self.busy = True
         if work is not None:
             command.first = native
-            self.native.flush()
+            self.flush()
             background.run(partial(self._work_on_host, command, native, work))
             return False
         command.native, command.serial = native, next(_serial_numbers)
         return True
 
-    def _work_on_host(self, command: Command, turn: driver.Event, work: background.Job) -> None:
+    def _work_on_host(self, command: Command, marker: driver.Event, work: background.Job) -> None:
         outcome: int | None = cl.OUT_OF_RESOURCES
         try:
-            turn.wait()
+            driver.wait(marker)
             work()
-            command.native, command.serial = self.marker(self.native, [turn]), next(_serial_numbers)
+            command.native, command.serial = self.marker(self.native, [marker]), next(_serial_numbers)
             outcome = None
         except driver.Error as error:
             outcome = _status_of(error)
         finally:
             command.outcome = outcome
-            _let_go(command)
+            _unblock(command)
 
     def resume(self, command: Command) -> bool:
         """`_start` for a held command. There is no caller to raise to, so an error becomes its status."""
@@ -227,14 +250,14 @@ class Lane:
         return True
 
     def unhold(self, command: Command) -> None:
-        self._held.pop(command, None)
+        self.held.pop(command, None)
         if self.fence is command:
             self.fence = None
         if self._gate is command:
             self._gate = None
-        self.direct = not self._held
+        self.direct = not self.held
 
-    def keep(self, transfer: driver.Event) -> driver.Event:
+    def keep_alive(self, transfer: driver.Event) -> driver.Event:
         """Keeps the event of a transfer, and with it the host array, until it has ended."""
         self.drop_finished_transfers()
         self._transfers.append(transfer)
@@ -245,14 +268,14 @@ class Lane:
             with lock:
                 while self._transfers and driver.event_status(self._transfers[0]) <= cl.COMPLETE:
                     with suppress(driver.Error):
-                        self._transfers.popleft().wait()  # This lets go of the array, though the event lives on.
+                        driver.wait(self._transfers.popleft())
 
     def block_on(self, command: Command) -> None:
         """Blocks inside the driver, deaf to Ctrl-C, until a submitted command has completed or failed."""
         if command.native is not None:
             with suppress(driver.Error):  # A failure shows in the command's status.
-                self.native.flush()
-                command.native.wait()
+                self.flush()
+                driver.wait(command.native)
             self.drop_finished_transfers()
 
     def retire(self) -> None:
@@ -269,11 +292,17 @@ class Lane:
             lanes.discard(self)
 
 
+def any_awaits_user_event() -> bool:
+    """Whether a command, in any lane, is held for a user event that has not been set."""
+    held = [command for lane in list(lanes) for command in list(lane.held)]
+    return any(need.held and need.lane is None for command in held for need in command.needs)
+
+
 def _status_of(error: driver.Error) -> int:
     return driver.error_code(error) or cl.OUT_OF_RESOURCES
 
 
-def _let_go(first: Command) -> None:
+def _unblock(first: Command) -> None:
     """Marks a command as no longer held, and starts in order those that were waiting only for it."""
     ready = deque([first])
     touched = set()
@@ -294,4 +323,20 @@ def _let_go(first: Command) -> None:
                     ready.append(follower)
     for lane in touched:
         with suppress(driver.Error):  # The commands' own status will tell.
-            lane.native.flush()
+            lane.flush()
+
+
+def with_arguments(command: Callable[..., driver.Event], *arguments: object) -> Action:
+    """The action that calls one of the driver's commands with `arguments` between its queue and wait list."""
+    return lambda queue, wait_for: command(queue, *arguments, wait_for)
+
+
+def in_sequence(actions: Sequence[Action]) -> Action:
+    """One action that runs each of `actions` after the one before, even in an out-of-order queue."""
+
+    def run(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        for action in actions[:-1]:
+            wait_for = [action(queue, wait_for)]
+        return actions[-1](queue, wait_for)
+
+    return run if actions else driver.marker

@@ -3,7 +3,7 @@
 At exit, as in Node, work in flight runs to its end and its callbacks are called. Commands that still wait
 for a user event are dropped. Only then do our threads stop: drivers abort if the interpreter goes first.
 
-Drivers do not survive a fork; PoCL hangs. In a child every call raises, and nothing is freed.
+Drivers do not survive a fork. In a child every call raises, and nothing is freed.
 """
 
 import atexit
@@ -18,16 +18,15 @@ from typing import NoReturn, Protocol
 
 from webcl import _driver as driver
 from webcl._idl.errors import WebCLException
-from webcl._runtime import background, waiting
-from webcl._runtime import lanes as commands
+from webcl._runtime import background, lanes, waiting
 from webcl._runtime.registry import Registry
 
 
 class Inherited(Protocol):
-    def _holdings(self) -> object:
+    def holdings(self) -> object:
         """This object, and all that was made from it."""
 
-    def _disown(self) -> object:
+    def disown(self) -> object:
         """Makes this object unusable, and returns what must never be freed."""
 
 
@@ -58,10 +57,10 @@ def watch() -> None:
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_in_child)
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "on_exit"):
-        # A child leaves once Python has finished, before the drivers' destructors: Intel's waits for threads
+        # A child leaves once Python has finished, before the drivers' destructors, which may wait for threads
         # that are gone. The functions are found here because the loader kills a child that calls it, if a
         # driver was loading a kernel at the fork.
-        os.register_at_fork(after_in_child=partial(libc.on_exit, libc._exit, None))
+        os.register_at_fork(after_in_child=partial(libc.on_exit, libc["_exit"], None))
 
 
 def _leak(value: object) -> None:
@@ -72,8 +71,8 @@ def _in_child() -> None:
     global forked
     forked = True
     background.forget_threads()
-    _leak(list(commands.lanes))
-    _leak([context._disown() for context in contexts.members()])
+    _leak(list(lanes.lanes))
+    _leak([context.disown() for context in contexts.members()])
 
 
 def _at_exit() -> None:
@@ -84,16 +83,16 @@ def _at_exit() -> None:
     ending = ending or cause is not None
     if isinstance(cause, KeyboardInterrupt):
         # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
-        _leak([list(commands.lanes), *(context._holdings() for context in contexts.members())])
+        _leak([list(lanes.lanes), *(context.holdings() for context in contexts.members())])
         background.stop(join=False)
         return
     try:
         _drain()
     except KeyboardInterrupt:  # Nothing but this gets rid of a kernel that never ends.
-        _exit_now(130)
+        exit_now(130)
     background.stop(join=True)
     if _exit_status:
-        _exit_now(_exit_status)
+        exit_now(_exit_status)
     if threading.active_count() > 1:
         _shut_out_daemon_threads()
 
@@ -111,7 +110,7 @@ def exit_from_callback(request: SystemExit) -> None:
     _exit_status = request.code if isinstance(request.code, int) else int(request.code is not None)
 
 
-def _exit_now(status: int) -> NoReturn:
+def exit_now(status: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()
@@ -120,19 +119,16 @@ def _exit_now(status: int) -> NoReturn:
 
 def _drain() -> None:
     background.wait_until_idle()
-    for lane in list(commands.lanes):
+    for lane in list(lanes.lanes):
         with suppress(driver.Error):  # A marker for what the driver has, ahead of whatever is held.
-            submitted = commands.Command(lane)
-            submitted.native, submitted.held = driver.marker(lane.native, None), False
-            waiting.wait("exit", submitted)
+            waiting.wait("exit", lane.adopt(driver.marker(lane.borrow(), None)))
     background.wait_until_idle()
 
 
 def _shut_out_daemon_threads() -> None:
     """Stops the program's remaining threads at their next command, and lets those inside the driver leave it."""
-    commands.lock.acquire()  # For good. It is reentrant, so later exit handlers on this thread still work.
-    for lane in list(commands.lanes):
-        lane.direct = False
+    lanes.lock.acquire()  # For good. It is reentrant, so later exit handlers on this thread still work.
+    for lane in list(lanes.lanes):
         with suppress(driver.Error):
-            lane.native.finish()
+            lane.close()
     time.sleep(0.02)

@@ -1,117 +1,158 @@
-"""What every command of a WebCLCommandQueue goes through: the common checks, then the queue's lane."""
+"""The state of a WebCLCommandQueue, and what every one of its commands goes through."""
 
 import weakref
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
 
 from webcl import _driver as driver
-from webcl._idl.errors import WebCLException, from_driver, show
-from webcl._memory.objects import Image
-from webcl._runtime import events, waiting
-from webcl._runtime.devices import Device
-from webcl._runtime.events import Event, WaitList
+from webcl._idl import values
+from webcl._idl.errors import WebCLException, from_driver, show, translated
+from webcl._runtime import background, events, lanes, waiting
+from webcl._runtime.contexts import Context
+from webcl._runtime.device_info import QUEUE_PROPERTY_BITS
+from webcl._runtime.devices import Device, one_of
+from webcl._runtime.events import Event
 from webcl._runtime.lanes import Action, Command, Lane, Order
 from webcl._runtime.resources import Resource
 
-if TYPE_CHECKING:
-    from webcl._api.context import Context
+_PROPERTIES = ("QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", "QUEUE_PROFILING_ENABLE")
 
 
-class QueueBase(Resource[Lane]):
-    """An `enqueue` method checks its objects with `valid`, calls `_begin`, checks its numbers, and `_submit`s.
+class Queue(Resource[Lane]):
+    interface = "WebCLCommandQueue"
+    invalid = "INVALID_COMMAND_QUEUE"
 
-    That is the order of errors which the Khronos suite expects.
-    """
-
-    _interface = "WebCLCommandQueue"
-    _invalid = "INVALID_COMMAND_QUEUE"
-
-    def __init__(self, context: "Context", device: Device, properties: int) -> None:
-        native = driver.create_queue(context._use("createCommandQueue"), device._facts.handle, properties)
-        lane = Lane(native, properties)
-        self._attach(context, lane)
-        self._device = device
-        self._properties = properties
+    def __init__(self, context: Context, device: object, properties: object) -> None:
+        """Without a `device`, it is for the first that supports the `properties`."""
+        call = "createCommandQueue"
+        handle = context.use(call)
+        if not context.native and not context.relaxed.blocking_in_callback:
+            waiting.refuse_in_callback(call, "create the queue beforehand")
+        candidates = context.devices if device is None else [one_of(call, device, context.devices, "context")]
+        self.properties = _read_properties(call, properties)
+        self.device = _first_with(call, candidates, self.properties)
+        with translated(call):
+            lane = Lane(
+                driver.create_queue(handle, self.device.facts.handle, self.properties), self.properties
+            )
+        super().__init__(context, lane)
         self._retire = weakref.finalize(self, lane.retire)
         self._retire.atexit = False
 
-    def _begin(
-        self,
-        call: str,
-        objects: Sequence[Resource[Any]],
-        wait_list: WaitList,
-        event: object,
-        blocking: bool = False,
-    ) -> Sequence[Command]:
-        """Checks this queue, the objects' context, the wait list and the event. Returns the commands to wait for."""
-        self._use(call)
-        if blocking:
-            waiting.refuse_in_callback(call, "use the non-blocking form")
-        for each in objects:
-            if each._context is not self._context:
-                raise WebCLException(
-                    "INVALID_CONTEXT", f"{call}: this {each._interface} belongs to another context"
-                )
-            if isinstance(each, Image):
-                each._check_device(call, self._device)
-        needs = () if wait_list is None else self._needs(call, wait_list, blocking)
-        if event is not None:
-            require_empty(call, event)
-        return needs
-
-    def _needs(self, call: str, wait_list: object, blocking: bool) -> list[Command]:
-        needs = events.commands_of(call, events.listed_events(call, wait_list), self._context)
-        if blocking:
-            events.refuse_failed(call, needs)
-            events.refuse_user_events(call, needs)
-        return needs
-
-    def _submit(
-        self,
-        call: str,
-        command_type: int,
-        action: Action,
-        needs: Sequence[Command],
-        event: Event | None,
-        *,
-        blocking: bool = False,
-        order: Order = Order.FREE,
-    ) -> Command:
-        """Enqueues `action`, fills `event`, and if `blocking` waits for the command and raises its failure."""
-        lane = self._use(call)
-        try:
-            if blocking:  # Before enqueueing, so that a call which cannot go on leaves nothing behind.
-                waiting.wait_until_submitted(call, [lane.fence, *needs])
-            command = lane.enqueue(action, needs, order)
-            self._conclude(call, command_type, command, event, blocking)
-            if blocking and (lane.in_order or order is Order.MARKER):
-                lane.busy = False
-            return command
-        except driver.Error as error:
-            raise from_driver(call, error) from error
-
-    def _conclude(
-        self, call: str, command_type: int, command: Command, event: Event | None, blocking: bool
-    ) -> None:
-        """The second half of `_submit`, for a command that is already in the lane."""
-        if event is not None:
-            event._fill(self._context, self, command_type, command)
-        if blocking and (status := waiting.wait(call, command)) < 0:
-            waiting.raise_failure(call, status)
-
-    def _disown(self) -> object:
+    def disown(self) -> object:
         self._retire.detach()
-        return super()._disown()
+        return super().disown()
 
     def release(self) -> None:
-        """Releases this queue, and cancels the callbacks of `finish`. Commands already enqueued still run."""
         super().release()
         self._retire()
 
-
-def require_empty(call: str, event: object) -> None:
-    if not isinstance(event, Event) or not event._empty:
-        raise WebCLException(
-            "INVALID_EVENT",
-            f"{call}: event must be a new WebCLEvent(), which serves one command; got {show(event)}",
+    def describe(self) -> str:
+        return ", ".join(
+            filter(None, [f"on {self.device.facts.name}", values.names_of(self.properties, _PROPERTIES)])
         )
+
+
+def _read_properties(call: str, properties: object) -> int:
+    bits = 0 if properties is None else values.as_integer(properties)
+    if bits is None or bits & ~QUEUE_PROPERTY_BITS:
+        raise WebCLException(
+            "INVALID_VALUE",
+            f"{call}: properties may combine {' and '.join(_PROPERTIES)}, got {show(properties)}",
+        )
+    return bits
+
+
+def _first_with(call: str, candidates: list[Device], properties: int) -> Device:
+    for candidate in candidates:
+        if not properties & ~candidate.facts.queue_properties:
+            return candidate
+    raise WebCLException(
+        "INVALID_QUEUE_PROPERTIES",
+        f"{call}: properties {properties} are not supported by {candidates}; see DEVICE_QUEUE_PROPERTIES",
+    )
+
+
+class Request:
+    """One call that enqueues, on its way to the lane.
+
+    A method checks its objects, makes a request, checks its numbers, and submits. That is the order of errors
+    which the Khronos suite expects.
+    """
+
+    #: The commands of the wait list.
+    needs: Sequence[Command] = ()
+    #: The event to fill.
+    event: Event | None = None
+    #: What the request became.
+    command: Command
+
+    def __init__(
+        self, call: str, command_type: int, queue: Queue, objects: Sequence[Resource[object]], blocking: bool
+    ) -> None:
+        self.call = call
+        self.command_type = command_type
+        self.queue = queue
+        self.blocking = blocking
+        self.lane = queue.use(call)
+        if blocking and not queue.context.relaxed.blocking_in_callback:
+            waiting.refuse_in_callback(call, "use the non-blocking form")
+        for each in objects:
+            each.check_context(call, queue.context)
+            each.check_device(call, queue.device)
+
+    def wait_for(self, wait_list: Sequence[Event]) -> None:
+        self.needs = events.commands_of(self.call, wait_list, self.queue.context)
+        if self.blocking:
+            events.refuse_failed(self.call, self.needs)
+            events.refuse_user_events(self.call, self.needs)
+
+    def keeping_alive(self, transfer: Callable[..., driver.Event], *arguments: object) -> Action:
+        """The non-blocking form of one of the driver's transfers, whose host array lives until it has ended."""
+        keep_alive = self.lane.keep_alive
+        return lambda queue, wait_for: keep_alive(transfer(queue, *arguments, wait_for, False))
+
+    def submit(self, action: Action, order: Order = Order.FREE) -> None:
+        """Enqueues `action` and fills the event. If blocking, it waits for the command and raises its failure."""
+        try:
+            self._wait_for_held_commands()
+            self._conclude(self.lane.enqueue(action, self.needs, order))
+        except driver.Error as error:
+            raise from_driver(self.call, error) from error
+        if self.blocking and (self.lane.in_order or order is Order.MARKER):
+            self.lane.note_idle()
+
+    def adopt(self, native: driver.Event) -> None:
+        """Fills the event, for a command that the caller has enqueued on the lane's borrowed queue."""
+        if self.event is not None:
+            self._conclude(self.lane.adopt(native))
+
+    def may_work_inline(self) -> bool:
+        """Whether nothing can tell if the command's work is done by the calling thread."""
+        return self.blocking and self.event is None and self.lane.in_order
+
+    def submit_on_host(self, work: background.Job) -> None:
+        """Has `work` done at this place in the queue's order. The wait for that place is open to Ctrl-C."""
+        with translated(self.call):
+            if self.may_work_inline():
+                self.submit(driver.barrier)
+                work()
+            else:
+                self._wait_for_held_commands()
+                self._conclude(self.lane.enqueue_on_host(work, self.needs))
+
+    def _wait_for_held_commands(self) -> None:
+        """A blocking call does so before it enqueues, so that one which cannot go on leaves nothing behind."""
+        if self.blocking and (not self.lane.direct or any(need.held for need in self.needs)):
+            # A later callback may be the one that would set the event.
+            if waiting.in_callback() and lanes.any_awaits_user_event():
+                waiting.refuse_in_callback(
+                    self.call, "it may wait for a user event, so use the non-blocking form"
+                )
+            waiting.wait_until_submitted(self.call, [self.lane.fence, *self.needs])
+
+    def _conclude(self, command: Command) -> None:
+        self.command = command
+        if self.event is not None:
+            self.event.fill(self.queue.context, self.command_type, command)
+        if self.blocking and (status := waiting.wait(self.call, command)) < 0:
+            waiting.raise_failure(self.call, status)

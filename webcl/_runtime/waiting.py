@@ -17,14 +17,14 @@ from webcl._runtime.lanes import Command, Lane
 
 #: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
 _POLL = 250e-6
-#: Seconds between looks at whether a held command can still be let go.
+#: Seconds between looks at whether a held command can still be unblocked.
 _PATIENCE = 0.05
 
-#: Called when a wait has ended, and before a callback runs. Debug mode reports its faults from here.
+#: Called when a wait has ended, and before a callback runs.
 after_wait: list[background.Job] = []
 
 
-class _Guest(threading.local):
+class _EventLoop(threading.local):
     """What a thread declares when it makes the calls of a program with its own event loop, as JavaScript has."""
 
     #: The program is inside one of its callbacks.
@@ -33,12 +33,22 @@ class _Guest(threading.local):
     alone = False
 
 
-guest = _Guest()
+event_loop = _EventLoop()
+
+
+def call_after_waits(job: background.Job) -> None:
+    """Adds a job to `after_wait`, once. It is for work that must be done on a thread of the program's."""
+    if job not in after_wait:
+        after_wait.append(job)
+
+
+def in_callback() -> bool:
+    return threading.get_ident() == background.callback_thread or event_loop.in_callback
 
 
 def refuse_in_callback(call: str, remedy: str) -> None:
     """Raises INVALID_OPERATION if called from a WebCLCallback (specification, "Callbacks")."""
-    if threading.get_ident() == background.callback_thread or guest.in_callback:
+    if in_callback():
         raise WebCLException("INVALID_OPERATION", f"{call} is not allowed inside a callback; {remedy}")
 
 
@@ -64,7 +74,7 @@ def _alone() -> bool:
         for thread in threading.enumerate()
         if thread is not threading.current_thread() and thread.is_alive()
     )
-    unaccompanied = guest.alone or all(isinstance(thread, background.LibraryThread) for thread in others)
+    unaccompanied = event_loop.alone or all(isinstance(thread, background.LibraryThread) for thread in others)
     return unaccompanied and background.idle()
 
 
@@ -91,7 +101,7 @@ def wait(call: str, command: Command) -> int:
 
 
 def _wait_in_python(lane: Lane, command: Command) -> None:
-    lane.native.flush()
+    lane.flush()
     deadline = time.perf_counter() + _POLL
     while command.status() > cl.COMPLETE:
         if time.perf_counter() > deadline:
@@ -102,7 +112,7 @@ def _wait_in_python(lane: Lane, command: Command) -> None:
 
 def raise_failure(call: str, status: int) -> NoReturn:
     """For a blocking call whose own command ended with the negative `status`."""
-    name = error_name(None if status == -1 else status)  # PoCL's -1 means any failure, not DEVICE_NOT_FOUND.
+    name = error_name(None if status == -1 else status)  # Some drivers say -1 for any failure.
     raise WebCLException(name, f"{call}: the command failed with {explain(status)}")
 
 

@@ -1,4 +1,4 @@
-"""A small program for each row of spec/dialects.json, which checks its own result.
+"""A small program for each older form, which checks its own result.
 
 `test_forms.py` runs each twice: with `webcl`, where it must pass, and with `webcl.strict`, where it must stop
 as the row says. So a program uses no older form but its own, until it has used that.

@@ -174,3 +174,18 @@ def image_three_elements(rig):
     for wrong in [([0, 0, 1], region), (origin, [3, 1, 2])]:
         with pytest.raises(WebCLException, match="INVALID_VALUE"):
             rig.queue.enqueueWriteImage(first, True, *wrong, 0, PIXELS)
+
+
+@form("image-info-by-name")
+def image_info_by_name(rig):
+    image = rig.image()
+    assert [image.getInfo(name) for name in (cl.IMAGE_WIDTH, cl.IMAGE_HEIGHT, cl.MEM_SIZE)] == [3, 2, 24]
+
+
+@form("rect-two-elements")
+def rect_two_elements(rig):
+    source, target, data = rig.buffer([0] * 6), rig.buffer([0] * 6), Int32Array(4)
+    rig.queue.enqueueWriteBufferRect(source, True, [0, 0], [0, 0], [12, 2], 0, 0, 0, 0, Int32Array(range(6)))
+    rig.queue.enqueueCopyBufferRect(source, target, [4, 0], [0, 0], [8, 2], 12, 0, 12, 0)
+    rig.queue.enqueueReadBufferRect(target, True, [0, 0], [0, 0], [8, 2], 12, 0, 0, 0, data)
+    assert list(data) == [1, 2, 4, 5]

@@ -15,9 +15,12 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from ctypes import POINTER, c_int, c_ssize_t, c_ubyte, c_uint, c_void_p
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from webcl._idl.errors import WebCLException, show
+
+if TYPE_CHECKING:
+    import moderngl
 
 if sys.platform == "win32":
     _FUNCTION, _LIBRARY, _IF_LOADED = ctypes.WINFUNCTYPE, ctypes.WinDLL, 0
@@ -33,8 +36,8 @@ else:
 
 def is_moderngl(value: object, class_name: str) -> bool:
     """Tell whether `value` is of this moderngl class, without importing moderngl."""
-    moderngl = sys.modules.get("moderngl")
-    return moderngl is not None and isinstance(value, getattr(moderngl, class_name))
+    module = sys.modules.get("moderngl")
+    return module is not None and isinstance(value, getattr(module, class_name))
 
 
 def is_released(value: Any) -> bool:
@@ -51,8 +54,8 @@ class GL:
                 "INVALID_GL_SHAREGROUP_REFERENCE_KHR",
                 f"gl must be a moderngl.Context that has not been released, got {show(context)}",
             )
-        backend = context.mglo._context
-        self.context = context
+        backend = context.mglo._context  # noqa: SLF001 (moderngl has no public way to it)
+        self.context: moderngl.Context = context
         self._current, self._handle = _identify(backend)
 
         def load(name: str, *parameters: Any, result: Any = None) -> Any:
@@ -179,3 +182,10 @@ def _not_current(other_is_current: bool) -> str:
         f"{found} current on this thread, and sharing needs its own to be; "
         "make this call on the thread that uses gl, inside `with gl:` if the program has several contexts"
     )
+
+
+def newest_context() -> object:
+    """`moderngl.get_context` would try to adopt a context where there is none, so this reads what it reads."""
+    store = getattr(sys.modules.get("moderngl"), "_store", None)
+    gl = getattr(store, "default_context", None)
+    return None if gl is None or is_released(gl) else gl

@@ -30,6 +30,7 @@ _lock = threading.Lock()
 
 def expect(target: SharedObject, data: Bytes, command: Command) -> None:
     """Has `data` written to `target` once `command`, which fills it, has completed."""
+    waiting.call_after_waits(deliver)
     with _lock:
         _pending.append(_Delivery(target, data, command))
 
@@ -57,6 +58,3 @@ def _settle(target: SharedObject, data: Bytes, command: Command) -> bool:
     with suppress(WebCLException):  # The program has deleted or replaced the contents since the release.
         target.write(data)
     return True
-
-
-waiting.after_wait.append(deliver)

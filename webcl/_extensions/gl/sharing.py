@@ -1,4 +1,4 @@
-"""KHR_gl_sharing, by copying: acquire copies from OpenGL, and release copies back.
+"""Sharing by copying: acquire copies from OpenGL, and release copies back.
 
 Few drivers can share memory with OpenGL, and pyopencl's wheels cannot ask them to. So a shared object is
 an ordinary buffer or image that remembers its GL object, and sharing works on every device.
@@ -6,18 +6,13 @@ an ordinary buffer or image that remembers its GL object, and sharing works on e
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from webcl import _driver as driver
-from webcl import constants as cl
-from webcl._api.context import Context
-from webcl._api.devices import Platform
-from webcl._api.queue import CommandQueue
-from webcl._api.root import Root
-from webcl._extensions.gl import deliveries as gl_deliveries
-from webcl._extensions.gl.api import GL, is_moderngl
+from webcl._extensions.gl import deliveries
+from webcl._extensions.gl.api import GL
 from webcl._extensions.gl.objects import (
     CUBE_FACES,
     TEXTURE_2D,
@@ -29,21 +24,20 @@ from webcl._extensions.gl.objects import (
 )
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._idl.values import Number
-from webcl._memory.copies import in_turn
-from webcl._memory.formats import WebCLImageDescriptor, format_name
-from webcl._memory.host import Bytes
-from webcl._memory.objects import Buffer, Image, MemoryObject
+from webcl._memory import creation, transfers
+from webcl._memory.formats import Format, WebCLImageDescriptor
+from webcl._memory.objects import AnyMemory, Buffer, Image, access_flag
 from webcl._runtime import waiting
-from webcl._runtime.devices import Device
-from webcl._runtime.events import Event, UserEvent, WaitList
-from webcl._runtime.lanes import Action, Command
-from webcl._runtime.resources import Handle, valid
+from webcl._runtime.contexts import Context
+from webcl._runtime.events import UserEvent
+from webcl._runtime.lanes import in_sequence
+from webcl._runtime.queues import Request
+from webcl._runtime.resources import valid
 
 NAME = "KHR_gl_sharing"
 
-_NO_GL: Any = object()
-_Memory = TypeVar("_Memory", bound=MemoryObject[Any])
+_gl_contexts: WeakKeyDictionary[Context, GL] = WeakKeyDictionary()
+_gl_objects: WeakKeyDictionary[AnyMemory, SharedObject] = WeakKeyDictionary()
 
 
 @dataclass
@@ -56,200 +50,128 @@ class WebCLGLObjectInfo:
     mipmapLevel: int | None = None
 
 
-class GLMemoryObject(MemoryObject[Handle]):
-    _gl_object: SharedObject | None = None
-
-    def getGLObjectInfo(self) -> WebCLGLObjectInfo:
-        """Which GL object this was created from, if any."""
-        self._use("getGLObjectInfo")
-        self._context._require("getGLObjectInfo", NAME)
-        shared = self._gl_object
-        if isinstance(shared, SharedTexture):
-            return WebCLGLObjectInfo(shared.source, shared.type, shared.target, shared.level)
-        return WebCLGLObjectInfo() if shared is None else WebCLGLObjectInfo(shared.source, shared.type)
+def share_with(call: str, context: Context, gl: object) -> None:
+    context.require(call, NAME)
+    _gl_contexts[context] = GL(gl)
 
 
-class GLContext(Context):
-    _gl: GL | None = None
-
-    def getGLContext(self) -> Any:
-        """The moderngl context that this one shares with, or None."""
-        self._use("getGLContext")
-        self._require("getGLContext", NAME)
-        return None if self._gl is None else self._gl.context
-
-    def createFromGLBuffer(self, memFlags: Number, buffer: Any) -> Buffer:
-        """A buffer that has the contents of a `moderngl.Buffer` between acquire and release."""
-        gl, flags = self._start_sharing("createFromGLBuffer", memFlags)
-        shared = SharedBuffer(gl, buffer)
-        return _linked(self.createBuffer(flags, shared.nbytes), shared)
-
-    def createFromGLRenderbuffer(self, memFlags: Number, renderbuffer: Any) -> Image:
-        """An image that has the pixels of a `moderngl.Renderbuffer` between acquire and release."""
-        call = "createFromGLRenderbuffer"
-        gl, flags = self._start_sharing(call, memFlags)
-        return self._image_for(call, flags, SharedRenderbuffer(gl, renderbuffer))
-
-    def createFromGLTexture(
-        self, memFlags: Number, textureTarget: Number, miplevel: Number, texture: Any
-    ) -> Image:
-        """An image that has the pixels of one level of a texture between acquire and release.
-
-        `textureTarget` is OpenGL's TEXTURE_2D (0x0DE1) for a `moderngl.Texture`, or names a face of a
-        `moderngl.TextureCube` (0x8515 to 0x851A).
-        """
-        call = "createFromGLTexture"
-        gl, flags = self._start_sharing(call, memFlags)
-        target = values.as_integer(textureTarget)
-        if target is None or target not in (TEXTURE_2D, *CUBE_FACES):
-            raise WebCLException(
-                "INVALID_VALUE",
-                f"{call}: textureTarget must be TEXTURE_2D (0x0DE1) or a cube map's face (0x8515 to 0x851A), "
-                f"got {show(textureTarget)}",
-            )
-        level = values.unsigned(call, "miplevel", miplevel, "INVALID_MIP_LEVEL")
-        return self._image_for(call, flags, SharedTexture(gl, texture, target, level))
-
-    def _start_sharing(self, call: str, flags: object) -> tuple[GL, int]:
-        self._use(call)
-        return _gl_of(call, self), values.memory_flags(call, flags)
-
-    def _image_for(self, call: str, flags: int, shared: SharedImage) -> Image:
-        image_format = (shared.format.channel_order, shared.format.channel_type)
-        if image_format not in self._supported_formats(call, flags):
-            raise WebCLException(
-                "INVALID_IMAGE_FORMAT_DESCRIPTOR",
-                f"{call}: this context has no {format_name(image_format)} images; "
-                "see getSupportedImageFormats, or give the GL object 4 components",
-            )
-        descriptor = WebCLImageDescriptor(*image_format, shared.width, shared.height)
-        return _linked(self.createImage(flags, descriptor), shared)
+def shared_with(call: str, context: Context) -> GL | None:
+    context.require(call, NAME)
+    return _gl_contexts.get(context)
 
 
-class GLCommandQueue(CommandQueue):
-    def enqueueAcquireGLObjects(
-        self,
-        memObjects: Sequence[MemoryObject[Any]],
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> None:
-        """Gives the memory objects the contents that their GL objects have now.
+def object_info(call: str, memory: AnyMemory) -> WebCLGLObjectInfo:
+    memory.use(call)
+    memory.context.require(call, NAME)
+    shared = _gl_objects.get(memory)
+    if isinstance(shared, SharedTexture):
+        return WebCLGLObjectInfo(shared.source, shared.type, shared.target, shared.level)
+    return WebCLGLObjectInfo() if shared is None else WebCLGLObjectInfo(shared.source, shared.type)
 
-        Write-only ones are filled too, so that what a kernel skips is still there after the release.
-        """
-        call = "enqueueAcquireGLObjects"
-        pairs, needs = self._begin_sharing(call, memObjects, eventWaitList, event)
-        gl_deliveries.deliver()
-        steps = [
-            self._copy_with_host(call, memory, shared.read(), reads=False)
-            for memory, shared in pairs
-            if not gl_deliveries.is_expected(shared)  # Otherwise the memory object has the newer contents.
-        ]
-        self._submit(call, cl.COMMAND_ACQUIRE_GL_OBJECTS, in_turn(steps or [driver.marker]), needs, event)
 
-    def enqueueReleaseGLObjects(
-        self,
-        memObjects: Sequence[MemoryObject[Any]],
-        eventWaitList: WaitList = None,
-        event: Event | None = None,
-    ) -> None:
-        """Waits for its turn in the queue, then writes the memory objects' contents to their GL objects.
+def from_buffer(call: str, context: Context, memory_flags: object, source: object) -> Buffer:
+    gl, flags = _begin_creation(call, context, memory_flags)
+    shared = SharedBuffer(gl, source)
+    buffer = creation.create_buffer(call, context, flags, shared.nbytes, None)
+    _gl_objects[buffer] = shared
+    return buffer
 
-        Behind an unset user event it returns at once. The GL objects are then written by the first blocking
-        `finish` or `waitForEvents` on this thread that finds the command complete.
-        """
-        call = "enqueueReleaseGLObjects"
-        pairs, needs = self._begin_sharing(call, memObjects, eventWaitList, event)
-        parcels = [(memory, shared, np.empty(shared.nbytes, np.uint8)) for memory, shared in pairs]
-        steps = [self._copy_with_host(call, memory, data, reads=True) for memory, _, data in parcels]
-        command = self._submit(
-            call, cl.COMMAND_RELEASE_GL_OBJECTS, in_turn(steps or [driver.marker]), needs, event
+
+def from_renderbuffer(call: str, context: Context, memory_flags: object, source: object) -> Image:
+    gl, flags = _begin_creation(call, context, memory_flags)
+    return _image_for(call, context, flags, SharedRenderbuffer(gl, source))
+
+
+def from_texture(
+    call: str,
+    context: Context,
+    memory_flags: object,
+    texture_target: object,
+    mip_level: object,
+    source: object,
+) -> Image:
+    gl, flags = _begin_creation(call, context, memory_flags)
+    target = values.as_integer(texture_target)
+    if target is None or target not in (TEXTURE_2D, *CUBE_FACES):
+        raise WebCLException(
+            "INVALID_VALUE",
+            f"{call}: textureTarget must be TEXTURE_2D (0x0DE1) or a cube map's face (0x8515 to 0x851A), "
+            f"got {show(texture_target)}",
         )
-        for _, shared, data in parcels:
-            gl_deliveries.expect(shared, data, command)
-        if not parcels or (command.held and _has_unset_user_event(self._context)):
-            return
-        with translated(call):
-            status = waiting.wait(call, command)
-        if status < 0 and command.native is not None:  # The device failed, not an event in the wait list.
-            waiting.raise_failure(call, status)
-
-    def _begin_sharing(
-        self, call: str, objects: object, wait_list: WaitList, event: Event | None
-    ) -> tuple[list[tuple[MemoryObject[Any], SharedObject]], Sequence[Command]]:
-        """Makes every check. Returns each memory object with its GL object, and the commands to wait for."""
-        self._use(call)
-        _gl_of(call, self._context)
-        listed = values.as_list(objects)
-        if listed is None:
-            raise TypeError(
-                f"{call}: memObjects must be a sequence, as in {call}([memObject]); got {show(objects)}"
-            )
-        pairs: list[tuple[MemoryObject[Any], SharedObject]] = []
-        for index, memory in enumerate(listed):
-            if not isinstance(memory, GLMemoryObject) or memory._gl_object is None:
-                raise WebCLException(
-                    "INVALID_GL_OBJECT",
-                    f"{call}: memObjects[{index}] must come from a createFromGL call, got {show(memory)}",
-                )
-            pairs.append((valid(call, f"memObjects[{index}]", memory, MemoryObject), memory._gl_object))
-        needs = self._begin(call, listed, wait_list, event)
-        for _, shared in pairs:
-            shared.check()
-        return pairs, needs
-
-    def _copy_with_host(self, call: str, memory: MemoryObject[Any], data: Bytes, *, reads: bool) -> Action:
-        """The transfer of all of `memory` into `data`, or out of it."""
-        if isinstance(memory, Image):
-            move_image = driver.read_image if reads else driver.write_image
-            return self._kept(call, move_image, memory._use(call), (0, 0), memory._shape, data, 0, 0)
-        return self._kept(
-            call, driver.read_buffer if reads else driver.write_buffer, memory._use(call), data, 0
-        )
+    level = values.unsigned(call, "miplevel", mip_level, "INVALID_MIP_LEVEL")
+    return _image_for(call, context, flags, SharedTexture(gl, source, target, level))
 
 
-class GLRoot(Root):
-    def createContext(self, *args: Any, gl: Any = _NO_GL, **named: Any) -> Context:
-        """A context for `([deviceType])`, `(platform[, deviceType])`, `(device)` or `(devices)`.
-
-        With no argument it is for the best device: a GPU if there is one. Under KHR_gl_sharing each form may
-        start with `gl`, a moderngl context that is current on this thread.
-        """
-        call = "createContext"
-        if gl is _NO_GL and _starts_with_gl(args):
-            gl, args = args[0], args[1:]
-        if gl is _NO_GL:
-            return super().createContext(*args, **named)
-        context = super().createContext(*args, **named)
-        assert isinstance(context, GLContext)
-        context._require(call, NAME)
-        context._gl = GL(gl)
-        return context
+def _begin_creation(call: str, context: Context, memory_flags: object) -> tuple[GL, int]:
+    context.use(call)
+    return require_gl(call, context), access_flag(call, memory_flags)
 
 
-def _starts_with_gl(args: tuple[Any, ...]) -> bool:
-    """Whether the first argument of `createContext` is a GL context, or stands where only one can."""
-    if len(args) > 1 and not isinstance(args[0], Platform | Device | list | tuple):
-        return is_moderngl(args[0], "Context") or isinstance(args[1], Platform | Device | list | tuple)
-    return bool(args) and is_moderngl(args[0], "Context")
-
-
-def _gl_of(call: str, context: Context) -> GL:
-    context._require(call, NAME)
-    if not isinstance(context, GLContext) or context._gl is None:
+def require_gl(call: str, context: Context) -> GL:
+    gl = shared_with(call, context)
+    if gl is None:
         raise WebCLException(
             "INVALID_CONTEXT",
             f"{call}: this WebCLContext shares with no GL context; use createContext(gl, ...)",
         )
-    return context._gl
+    return gl
 
 
-def _linked(memory: _Memory, shared: SharedObject) -> _Memory:
-    assert isinstance(memory, GLMemoryObject)
-    memory._gl_object = shared
-    return memory
+def _image_for(call: str, context: Context, flags: int, shared: SharedImage) -> Image:
+    image_format = Format(shared.format.channel_order, shared.format.channel_type)
+    if image_format not in creation.supported_formats(call, context, flags):
+        raise WebCLException(
+            "INVALID_IMAGE_FORMAT_DESCRIPTOR",
+            f"{call}: this context has no {image_format} images; "
+            "see getSupportedImageFormats, or give the GL object 4 components",
+        )
+    descriptor = WebCLImageDescriptor(*image_format, shared.width, shared.height)
+    image = creation.create_image(call, context, flags, descriptor, None)
+    _gl_objects[image] = shared
+    return image
+
+
+def shared_memory(call: str, what: str, value: object) -> Buffer | Image:
+    """`value`, if it was made from a GL object and has not been released."""
+    if not isinstance(value, Buffer | Image) or value not in _gl_objects:
+        raise WebCLException(
+            "INVALID_GL_OBJECT", f"{call}: {what} must come from a createFromGL call, got {show(value)}"
+        )
+    valid(call, what, value, type(value))
+    return value
+
+
+def _checked(objects: Sequence[Buffer | Image]) -> list[tuple[Buffer | Image, SharedObject]]:
+    for memory in objects:
+        _gl_objects[memory].check()
+    return [(memory, _gl_objects[memory]) for memory in objects]
+
+
+def acquire(request: Request, objects: Sequence[Buffer | Image]) -> None:
+    pairs = _checked(objects)
+    deliveries.deliver()
+    steps = [
+        transfers.whole(request, False, memory, shared.read())
+        for memory, shared in pairs
+        if not deliveries.is_expected(shared)  # Otherwise the memory object has the newer contents.
+    ]
+    request.submit(in_sequence(steps))
+
+
+def release(request: Request, objects: Sequence[Buffer | Image]) -> None:
+    reads = [(memory, shared, np.empty(shared.nbytes, np.uint8)) for memory, shared in _checked(objects)]
+    request.submit(in_sequence([transfers.whole(request, True, memory, data) for memory, _, data in reads]))
+    command = request.command
+    for _, shared, data in reads:
+        deliveries.expect(shared, data, command)
+    if not reads or (command.held and _has_unset_user_event(request.queue.context)):
+        return
+    with translated(request.call):
+        status = waiting.wait(request.call, command)
+    if status < 0 and command.native is not None:  # The device failed, not an event in the wait list.
+        waiting.raise_failure(request.call, status)
 
 
 def _has_unset_user_event(context: Context) -> bool:
-    events = (child._handle for child in context._children.members() if isinstance(child, UserEvent))
-    return any(command is not None and command.held for command in events)
+    commands = (child.handle for child in context.children.members() if isinstance(child, UserEvent))
+    return any(command is not None and command.held for command in commands)

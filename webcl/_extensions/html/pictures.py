@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Protocol, TypeGuard
 
 import numpy as np
 
@@ -18,21 +18,34 @@ from webcl._arrays.typed_arrays import Uint8ClampedArray
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show
 from webcl._idl.values import Number
-from webcl._memory.host import Bytes, as_array, byte_range, host_array
+from webcl._memory.host import Bytes, HostMemory, as_array, byte_range, host_array
 from webcl._memory.regions import Box
 
-#: A Pillow image, or an object with `width`, `height` and `data`.
-Picture: TypeAlias = Any
+if TYPE_CHECKING:
+    from PIL.Image import Image as PillowImage
+
+
+class Picture(Protocol):
+    """A Pillow image, or an object that also has `data`. A video has these two members as well."""
+
+    @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
 
 PIXEL = 4
 
 _CANVAS_MODES = ("RGBA", "RGB", "LA", "L")
-#: Pillow clips these modes at 255. They are scaled instead, by the least of these whites that holds the data.
+#: Pillow clips these modes at 255. They are scaled instead: by the file's white, or else by the least of these
+#: whites that holds the data.
 _WHITES = {
     **dict.fromkeys(("I;16", "I;16L", "I;16B", "I;16N"), (65535,)),
     "I": (255, 65535, 2**31 - 1),
     "F": (1, 255, 65535),
 }
+_BITS_PER_SAMPLE, _SAMPLE_FORMAT = 258, 339  # TIFF's tags
 _ABSENT = object()
 
 #: Two reads may end at once, and each rewrites the whole of its canvas.
@@ -45,8 +58,10 @@ class ImageData:
     `data` is shared, not copied. Raises ValueError for a side of 0, or for data that the sides do not fit.
     """
 
-    def __init__(self, data: Any, width: Number, height: Number | None = None) -> None:
-        array = None if np.ndim(data) == 0 and values.as_integer(data) is not None else _bytes_of(data)
+    def __init__(self, data: HostMemory | Number, width: Number, height: Number | None = None) -> None:
+        array = (
+            None if not getattr(data, "ndim", 0) and values.as_integer(data) is not None else _bytes_of(data)
+        )
         if array is None and height is not None:
             raise TypeError(
                 f"ImageData takes (width, height) or (data, width, height), got {show(data)} first"
@@ -89,19 +104,19 @@ def _bytes_of(data: object) -> Bytes:
     return byte_range(array, 0, array.size)
 
 
-def is_pillow(value: object) -> bool:
+def is_pillow(value: object) -> "TypeGuard[PillowImage]":
     pillow = sys.modules.get("PIL.Image")
     return pillow is not None and isinstance(value, getattr(pillow, "Image", ()))
 
 
-def is_picture(value: object) -> bool:
+def is_picture(value: object) -> TypeGuard[Picture]:
     """Leaves `data` unread: it may be made on demand, for a size that is about to be refused."""
     if not hasattr(value, "width") or not hasattr(value, "height"):
         return False
     return is_pillow(value) or inspect.getattr_static(value, "data", _ABSENT) is not _ABSENT
 
 
-def size_of(call: str, source: Any) -> tuple[int, int]:
+def size_of(call: str, source: Picture) -> tuple[int, int]:
     """The width and height of a picture or video. Like a browser's, one that has not loaded is 0 x 0."""
     width = values.unsigned(call, "the source's width", source.width, "INVALID_HOST_PTR")
     height = values.unsigned(call, "the source's height", source.height, "INVALID_HOST_PTR")
@@ -116,7 +131,7 @@ def pixels_of(call: str, picture: Picture) -> Bytes:
     """The picture's RGBA bytes, in one dimension: those of `data` in place, or a copy of a Pillow image's."""
     width, height = size_of(call, picture)
     with _loading(call, picture):
-        pixels = _decoded(picture) if is_pillow(picture) else _bytes_of(picture.data)
+        pixels = _decoded(picture) if is_pillow(picture) else _bytes_of(picture.data)  # type: ignore[attr-defined]
     if pixels.size != width * height * PIXEL:
         raise WebCLException(
             "INVALID_HOST_PTR",
@@ -125,10 +140,10 @@ def pixels_of(call: str, picture: Picture) -> Bytes:
     return pixels
 
 
-def is_animated(call: str, image: Any) -> bool:
+def is_animated(call: str, image: "PillowImage") -> bool:
     """Whether a Pillow image's file has a second frame, which Pillow may have to read it to find out."""
     with _loading(call, image):
-        return bool(image.is_animated)
+        return bool(getattr(image, "is_animated", False))
 
 
 @contextmanager
@@ -142,7 +157,7 @@ def _loading(call: str, picture: Picture) -> Iterator[None]:
         ) from error
 
 
-def _decoded(image: Any) -> Bytes:
+def _decoded(image: "PillowImage") -> Bytes:
     if image.mode in _WHITES:
         return _from_deep_grey(image)
     if image.mode == "La":  # The one mode that Pillow has no direct way from.
@@ -150,11 +165,11 @@ def _decoded(image: Any) -> Bytes:
     return np.frombuffer((image if image.mode == "RGBA" else image.convert("RGBA")).tobytes(), np.uint8)
 
 
-def _from_deep_grey(image: Any) -> Bytes:
+def _from_deep_grey(image: "PillowImage") -> Bytes:
     image.load()
     levels = np.asarray(image).reshape(-1)
     brightest = levels.max(initial=0, where=np.isfinite(levels))
-    whites = _WHITES[image.mode]
+    whites = _whites(image)
     # Resampling overshoots a little, which must not darken the whole picture.
     white = next((white for white in whites if brightest < 2 * white), whites[-1])
     pixels = np.full((levels.size, PIXEL), 255, np.uint8)
@@ -164,10 +179,21 @@ def _from_deep_grey(image: Any) -> Bytes:
     return pixels.reshape(-1)
 
 
-def landing_for(call: str, canvas: Picture) -> Bytes:
+def _whites(image: "PillowImage") -> tuple[int, ...]:
+    """Pillow widens these files' samples to 16 or 32 bits, but the file says how many of them it uses."""
+    if image.mode == "I" and image.format in ("PNG", "PPM"):
+        return (65535,)
+    tags = getattr(image, "tag_v2", {})
+    bits, signed = tags.get(_BITS_PER_SAMPLE, (32,))[0], tags.get(_SAMPLE_FORMAT) == (2,)
+    return (2 ** (bits - signed) - 1,) if bits <= 16 and image.mode != "F" else _WHITES[image.mode]
+
+
+def read_target(call: str, canvas: Picture) -> Bytes:
     """Memory for the device to read into: `data` itself, or for a Pillow image an array to `paint` from."""
     if not is_pillow(canvas):
-        return host_array(call, pixels_of(call, canvas), writing=True, error="INVALID_HOST_PTR")
+        pixels = pixels_of(call, canvas)
+        host_array(call, pixels, writing=True, error="INVALID_HOST_PTR")
+        return pixels
     width, height = size_of(call, canvas)
     if canvas.mode not in _CANVAS_MODES:
         raise WebCLException(
@@ -180,18 +206,13 @@ def landing_for(call: str, canvas: Picture) -> Bytes:
     return np.empty(width * height * PIXEL, np.uint8)
 
 
-def paint(canvas: Any, landing: Bytes, box: Box) -> None:
-    """Puts the bytes of `landing` that lie in `box` on a Pillow image, and leaves its others as they are."""
+def paint(canvas: "PillowImage", target: Bytes, box: Box) -> None:
+    """Puts the bytes of `target` that lie in `box` on a Pillow image, and leaves its others as they are."""
     from PIL import Image
 
-    def part(pixels: Bytes) -> Bytes:
-        # A pitch that is never stepped by may be too large for NumPy.
-        strides = [min(pitch, pixels.size) for pitch in (box.slice_pitch, box.row_pitch, 1)]
-        return np.ndarray(box.region[::-1], np.uint8, pixels.data, box.start, strides)
-
     with _painting:
-        pixels = landing
-        if part(landing).size < landing.size:
+        pixels = target
+        if box.view(target).size < target.size:
             pixels = _decoded(canvas).copy()
-            part(pixels)[...] = part(landing)
+            box.view(pixels)[...] = box.view(target)
         canvas.paste(Image.frombuffer("RGBA", canvas.size, pixels, "raw", "RGBA", 0, 1).convert(canvas.mode))

@@ -5,49 +5,53 @@ drivers need not report them for a binary, and `setArg` needs them for its check
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from webcl import _driver as driver
-from webcl._driver import native as native_driver
 from webcl._idl import values
-from webcl._idl.errors import WebCLException, show
-from webcl._kernels.executable import Parameter, PlainExecutable
+from webcl._idl.errors import WebCLException, show, translated
+from webcl._idl.values import List
+from webcl._kernels.executable import Executable, Parameter
+from webcl._kernels.launches import require_link_tools
+from webcl._kernels.plain_executable import Binary, PlainExecutable
+from webcl._kernels.programs import Program
 from webcl._memory.host import as_array
-from webcl._runtime.devices import Device, one_of
+from webcl._runtime.contexts import Context
+from webcl._runtime.devices import NATIVE, Device, one_of
 
 _MAGIC = b"WebCL binary 1\n"
 _DIGEST_SIZE = 32
 
-#: The type of a parameter about which a binary tells nothing.
-UNKNOWN = "?"
+
+def binaries_of(call: str, program: Program) -> List[bytes]:
+    return List(_packed(call, device, build.executable) for device, build in program.builds.items())
 
 
-class Binary(NamedTuple):
-    code: bytes
-    #: By kernel. Empty for a binary that came straight from a driver.
-    parameters: Mapping[str, Sequence[Parameter]]
+def _packed(call: str, device: Device, executable: Executable | None) -> bytes:
+    import json
 
-    def packed(self) -> bytes:
-        import json
+    if not isinstance(executable, PlainExecutable):
+        return b""
+    require_link_tools(call, device)
+    with translated(call):
+        binary = executable.binary()
+    body = json.dumps(binary.parameters).encode() + b"\n" + binary.code
+    return _MAGIC + hashlib.sha256(body).digest() + body
 
-        body = json.dumps(self.parameters).encode() + b"\n" + self.code
-        return _MAGIC + hashlib.sha256(body).digest() + body
 
-
-def read_binaries(
-    call: str, devices: object, binaries: object, allowed: list[Device]
-) -> dict[Device, Binary]:
-    targets, blobs = values.as_list(devices), values.as_list(binaries)
-    if not targets or blobs is None or len(blobs) != len(targets):
+def create_program(call: str, context: Context, devices: list[object], binaries: object) -> Program:
+    context.require(call, NATIVE)
+    context.use(call)
+    blobs = values.as_list(binaries)
+    if not devices or blobs is None or len(blobs) != len(devices):
         raise WebCLException(
             "INVALID_VALUE",
             f"{call}: pass lists of devices and of one binary for each, got {show(devices)} and {show(binaries)}",
         )
-    return {
-        one_of(call, device, allowed, "context"): _unpacked(call, blob)
-        for device, blob in zip(targets, blobs, strict=True)
-    }
+    pairs = zip(devices, blobs, strict=True)
+    return Program(
+        context,
+        "",
+        {one_of(call, device, context.devices, "context"): _unpacked(call, blob) for device, blob in pairs},
+    )
 
 
 def _unpacked(call: str, blob: object) -> Binary:
@@ -69,28 +73,3 @@ def _unpacked(call: str, blob: object) -> Binary:
     return Binary(
         code, {name: [Parameter(*row) for row in rows] for name, rows in json.loads(header).items()}
     )
-
-
-def binary_of(executable: PlainExecutable) -> Binary:
-    if isinstance(executable, BinaryExecutable):  # Drivers need not give back what they were given.
-        return executable.binary
-    parameters = {name: signature.parameters for name, signature in executable.signatures.items()}
-    return Binary(native_driver.program_binary(executable.any_variant().program), parameters)
-
-
-class BinaryExecutable(PlainExecutable):
-    """A program built from a binary."""
-
-    def __init__(self, context: driver.Context, device: Device, binary: Binary, options: Sequence[str]):
-        self.binary = binary
-        super().__init__(context, device, binary.code, options)
-
-    def _parameters(self, name: str) -> tuple[Parameter, ...]:
-        if name in self.binary.parameters:
-            return tuple(self.binary.parameters[name])
-        try:
-            return super()._parameters(name)
-        except driver.Error:
-            # Trying arguments out is no way to learn more: NVIDIA's driver crashes on one of the wrong kind.
-            count = self.any_variant().shared_kernel(name).num_args
-            return (Parameter("", UNKNOWN, "private", "none"),) * count

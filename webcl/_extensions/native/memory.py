@@ -1,199 +1,126 @@
-"""What a native context can create: memory with OpenCL's host-pointer flags, 3D images and binary programs."""
+"""A native context's memory: OpenCL's host-pointer flags, 3D images, and the callback at an object's end."""
 
 import math
-from collections.abc import Sequence
-from functools import partial
-from typing import cast
 
 import numpy as np
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._api.context import Context, _initial_data
-from webcl._driver import native as native_driver
-from webcl._extensions.native.arguments import NativeProgram
-from webcl._extensions.native.binaries import read_binaries
-from webcl._extensions.native.objects import NativeBuffer, NativeImage
-from webcl._extensions.native.queries import NAME, require_native
-from webcl._idl import values
+from webcl._idl import functions, values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._idl.values import List, Number
-from webcl._kernels.programs import Program
-from webcl._memory import formats as image_formats
-from webcl._memory import regions
-from webcl._memory.formats import Descriptor, Format, WebCLImageDescriptor
-from webcl._memory.host import Bytes, HostMemory, host_array
-from webcl._memory.objects import Buffer, Image
-from webcl._runtime.devices import Device
+from webcl._memory import creation, formats
+from webcl._memory.host import Bytes, host_array
+from webcl._memory.objects import HOST_POINTER_FLAGS, AnyMemory, Buffer, Image, access_flag
+from webcl._memory.regions import Box
+from webcl._runtime import callbacks
+from webcl._runtime.contexts import Context
+from webcl._runtime.devices import NATIVE, ask
 
-_HOST_FLAGS = cl.MEM_USE_HOST_PTR | cl.MEM_ALLOC_HOST_PTR | cl.MEM_COPY_HOST_PTR
 _PAGE = 4096
 _LIMITS_3D = (cl.DEVICE_IMAGE3D_MAX_WIDTH, cl.DEVICE_IMAGE3D_MAX_HEIGHT, cl.DEVICE_IMAGE3D_MAX_DEPTH)
 
 
-class NativeContext(Context):
-    def __init__(self, devices: list[Device]) -> None:
-        #: Fixed for life, so that enabling the extension never takes the checks from an existing context.
-        self._native = all(NAME in device._enabled for device in devices)
-        super().__init__(devices)
-
-    def _check_caller(self, call: str) -> None:
-        if not self._native:
-            super()._check_caller(call)
-
-    def getNativeObject(self) -> driver.Context:
-        """WEBCL_native: the `pyopencl.Context`."""
-        require_native("getNativeObject", self)
-        return self._use("getNativeObject")
-
-    def createBuffer(self, memFlags: Number, sizeInBytes: Number, hostPtr: HostMemory = None) -> Buffer:
-        """A buffer that starts as a copy of the first `sizeInBytes` of `hostPtr`, or as zeros.
-
-        With WEBCL_native, `memFlags` may include the MEM_*_HOST_PTR flags.
-        """
-        if not self._native:
-            return super().createBuffer(memFlags, sizeInBytes, hostPtr)
-        call = "createBuffer"
-        handle = self._use(call)
-        access, host_flags = _split_flags(call, memFlags, hostPtr)
-        home = None
-        if _aliases(call, access, host_flags, hostPtr):
-            size = self._buffer_size(call, sizeInBytes)
-            home = _initial_data(call, hostPtr, size)
-            with translated(call):
-                buffer = self._buffer_type(self, native_driver.wrap_buffer(handle, home), access, size)
+def create_buffer(call: str, context: Context, flags: object, length: object, host: object) -> Buffer:
+    handle = context.use(call)
+    access, host_flags = _split_flags(call, flags, host)
+    memory = None
+    with translated(call):
+        if _aliases(call, access, host_flags, host):
+            size = creation.buffer_size(call, context, length)
+            memory = creation.initial_data(call, host, size)
+            buffer = Buffer(context, driver.wrap_buffer(handle, size, memory), access, size)
         else:
-            buffer = super().createBuffer(access, sizeInBytes, hostPtr)
+            buffer = creation.create_buffer(call, context, access, length, host)
             if host_flags & cl.MEM_ALLOC_HOST_PTR:
-                with translated(call):
-                    home = self._allocate_home(buffer)
-        cast(NativeBuffer, buffer)._place(host_flags, home)
-        return buffer
+                memory = _allocate_host_memory(call, buffer)
+    buffer.set_host_memory(host_flags, memory)
+    return buffer
 
-    def _allocate_home(self, buffer: Buffer) -> Bytes:
-        """Across a bus, pinned memory to map the buffer in. Otherwise the buffer moves into host memory."""
-        queue, size = self._spare_queue("createBuffer"), buffer._size
-        if any(device._facts.discrete for device in self._devices):
-            return driver.pinned_bytes(queue, size)
-        room = np.empty(size + _PAGE, np.uint8)
-        home = room[-room.ctypes.data % _PAGE :][:size]
-        driver.read_buffer(queue, buffer._use("createBuffer"), home, 0, None, True)
-        buffer._handle = native_driver.wrap_buffer(self._use("createBuffer"), home)
-        return home
 
-    def createImage(self, memFlags: Number, descriptor: Descriptor, hostPtr: HostMemory = None) -> Image:
-        """An image that starts as a copy of `hostPtr`, whose rows are `descriptor.rowPitch` apart, or as zeros.
+def _allocate_host_memory(call: str, buffer: Buffer) -> Bytes:
+    """Across a bus, pinned memory to map the buffer in. Otherwise the buffer moves into host memory."""
+    context, size = buffer.context, buffer.size
+    if any(device.facts.discrete for device in context.devices):
+        return driver.pinned_bytes(context.spare_queue(call), size)
+    room = np.empty(size + _PAGE, np.uint8)
+    memory = room[-room.ctypes.data % _PAGE :][:size]
+    driver.read_buffer(context.spare_queue(call), buffer.use(call), memory, 0, None, True)
+    buffer.handle = driver.wrap_buffer(context.use(call), size, memory)
+    return memory
 
-        With WEBCL_native, `memFlags` may include the MEM_*_HOST_PTR flags.
-        """
-        if not self._native:
-            return super().createImage(memFlags, descriptor, hostPtr)
-        call = "createImage"
-        self._use(call)
-        access, host_flags = _split_flags(call, memFlags, hostPtr)
-        if not _aliases(call, access, host_flags, hostPtr):
-            image = super().createImage(access, descriptor, hostPtr)
-            cast(NativeImage, image)._place(host_flags, None)
-            return image
-        wanted = image_formats.read_descriptor(call, descriptor)
-        return self._new_image(call, access, host_flags, wanted, (wanted.width, wanted.height), 0, hostPtr)
 
-    def createImage3D(
-        self,
-        memFlags: Number,
-        descriptor: Descriptor,
-        depth: Number,
-        hostPtr: HostMemory = None,
-        slicePitch: Number = 0,
-    ) -> Image:
-        """WEBCL_native: `depth` slices as in `descriptor`, which lie `slicePitch` bytes apart in `hostPtr`."""
-        call = "createImage3D"
-        require_native(call, self)
-        self._use(call)
-        access, host_flags = _split_flags(call, memFlags, hostPtr)
-        wanted = image_formats.read_descriptor(call, descriptor)
-        shape = (wanted.width, wanted.height, values.unsigned(call, "depth", depth, "INVALID_IMAGE_SIZE"))
-        pitch = values.unsigned(call, "slicePitch", slicePitch, "INVALID_IMAGE_SIZE")
-        return self._new_image(call, access, host_flags, wanted, shape, pitch, hostPtr)
+def create_image(call: str, context: Context, flags: object, descriptor: object, host: object) -> Image:
+    context.use(call)
+    access, host_flags = _split_flags(call, flags, host)
+    if _aliases(call, access, host_flags, host):
+        return _create_pitched(call, context, flags, formats.read_descriptor(call, descriptor), 0, 0, host)
+    image = creation.create_image(call, context, access, descriptor, host)
+    image.set_host_memory(host_flags, None)
+    return image
 
-    def _new_image(
-        self,
-        call: str,
-        access: int,
-        host_flags: int,
-        wanted: WebCLImageDescriptor,
-        shape: tuple[int, ...],
-        slice_pitch: int,
-        host: HostMemory,
-    ) -> Image:
-        handle, image_format = self._use(call), (wanted.channelOrder, wanted.channelType)
-        pixel = image_formats.pixel_size(image_format)
-        size = math.prod(shape) * pixel
-        allowed = self._check_image(call, access, image_format, shape, size)
-        box = _host_layout(call, shape, pixel, (wanted.rowPitch, slice_pitch), host is not None)
-        data = None if host is None else _initial_data(call, host, box.slice_pitch * box.region[2])
-        home = data if _aliases(call, access, host_flags, host) else None
-        with translated(call):
-            if home is not None and home.nbytes == size and not home.ctypes.data % (pixel & -pixel):
-                made = native_driver.wrap_image(handle, allowed, image_format, shape, home)
-            else:  # OpenCL lets a driver keep a copy of padded or misaligned memory, until it is mapped.
-                packed = None if data is None else _packed(data, box)
-                spare_queue = partial(self._spare_queue, call)
-                made = driver.create_image(handle, allowed, image_format, shape, size, packed, spare_queue)
-        image = cast(NativeImage, self._image_type(self, made, access, wanted))
-        if len(shape) == 3:
-            image._deepen(shape[2], box.slice_pitch)
-        image._home_pitches = box.pitches
-        image._place(host_flags, home)
-        return image
 
-    def _check_image(
-        self, call: str, access: int, image_format: Format, shape: tuple[int, ...], size: int
-    ) -> int:
-        """Checks the size and the format, and returns the widest access that the driver has for it."""
-        listed = self._formats_3d if len(shape) == 3 else self._supported_formats
-        if len(shape) == 3:
-            limit = tuple(min(device.getInfo(name) for device in self._devices) for name in _LIMITS_3D)
-            if shape[2] < 2 or not all(0 < side <= most for side, most in zip(shape, limit, strict=True)):
-                raise WebCLException(
-                    "INVALID_IMAGE_SIZE", f"{call}: the size must be from (1, 1, 2) to {limit}, got {shape}"
-                )
-        self._check_image_size(call, (shape[0], shape[1]) if len(shape) == 2 else (1, 1), size)
-        if image_format not in listed(call, access):
-            raise WebCLException(
-                "IMAGE_FORMAT_NOT_SUPPORTED",
-                f"{call}: this context has no such {image_formats.format_name(image_format)} images",
-            )
-        return cl.MEM_READ_WRITE if image_format in listed(call, cl.MEM_READ_WRITE) else access
+def create_image_3d(
+    call: str,
+    context: Context,
+    flags: object,
+    descriptor: object,
+    depth: object,
+    host: object,
+    slice_pitch: object,
+) -> Image:
+    context.require(call, NATIVE)
+    context.use(call)
+    wanted = formats.read_descriptor(call, descriptor)
+    slices = values.unsigned(call, "depth", depth, "INVALID_IMAGE_SIZE")
+    pitch = values.unsigned(call, "slicePitch", slice_pitch, "INVALID_IMAGE_SIZE")
+    shape = (wanted.width, wanted.height, slices)
+    limit = tuple(min(ask(device.facts.handle, name) for device in context.devices) for name in _LIMITS_3D)
+    if slices < 2 or not all(0 < side <= most for side, most in zip(shape, limit, strict=True)):
+        raise WebCLException(
+            "INVALID_IMAGE_SIZE", f"{call}: the size must be from (1, 1, 2) to {limit}, got {shape}"
+        )
+    return _create_pitched(call, context, flags, wanted, slices, pitch, host)
 
-    def getSupportedImage3DFormats(self, memFlags: Number = cl.MEM_READ_WRITE) -> List[WebCLImageDescriptor]:
-        """WEBCL_native: as `getSupportedImageFormats`, for `createImage3D`."""
-        call = "getSupportedImage3DFormats"
-        require_native(call, self)
-        formats = self._formats_3d(call, values.memory_flags(call, memFlags))
-        return List(WebCLImageDescriptor(*image_format) for image_format in formats)
 
-    def _formats_3d(self, call: str, access: int) -> list[Format]:
-        with translated(call):
-            formats = driver.image_formats(self._use(call), access, cl.MEM_OBJECT_IMAGE3D)
-        return list(dict.fromkeys(filter(image_formats.is_known, formats)))
-
-    def createProgramWithBinaries(self, devices: Sequence[Device], binaries: Sequence[HostMemory]) -> Program:
-        """WEBCL_native: a program from one binary for each device, as PROGRAM_BINARIES gives them. Build it next."""
-        call = "createProgramWithBinaries"
-        require_native(call, self)
-        self._use(call)
-        read = read_binaries(call, devices, binaries, self._devices)
-        program = cast(NativeProgram, self._program_type(self, ""))
-        program._load(read)
-        return program
+def _create_pitched(
+    call: str,
+    context: Context,
+    flags: object,
+    wanted: formats.WebCLImageDescriptor,
+    depth: int,
+    slice_pitch: int,
+    host: object,
+) -> Image:
+    """An image whose host memory is laid out by OpenCL's rules. `depth` is 0 in two dimensions."""
+    access, host_flags = _split_flags(call, flags, host)
+    image_format, shape = formats.format_of(wanted), (wanted.width, wanted.height, depth)[: 3 if depth else 2]
+    pixel = image_format.pixel_size
+    creation.check_image_size(call, context, shape, pixel)
+    widest = creation.widest_access(call, context, access, image_format, shape)
+    box = _host_layout(call, shape, pixel, (wanted.rowPitch, slice_pitch), host is not None)
+    data = None if host is None else creation.initial_data(call, host, box.padded_end)
+    memory = data if _aliases(call, access, host_flags, host) else None
+    with translated(call):
+        if (
+            memory is not None
+            and memory.nbytes == math.prod(box.region)
+            and not memory.ctypes.data % (pixel & -pixel)
+        ):
+            handle = driver.wrap_image(context.use(call), widest, image_format, shape, memory)
+        else:  # OpenCL lets a driver keep a copy of padded or misaligned memory, until it is mapped.
+            packed = None if data is None else np.ascontiguousarray(box.view(data)).reshape(-1)
+            handle = creation.allocate_image(call, context, access, image_format, shape, packed)
+    image = Image(context, handle, access, wanted, depth)
+    image.host_pitches = box.pitches
+    image.set_host_memory(host_flags, memory)
+    return image
 
 
 def _split_flags(call: str, flags: object, host: object) -> tuple[int, int]:
     """The access flag, MEM_READ_WRITE if there is none, and the host-pointer flags."""
     number = values.unsigned(call, "memFlags", flags)
-    host_flags = number & _HOST_FLAGS
-    access = values.memory_flags(call, number & ~_HOST_FLAGS or cl.MEM_READ_WRITE)
+    host_flags = number & HOST_POINTER_FLAGS
+    access = access_flag(call, number & ~HOST_POINTER_FLAGS or cl.MEM_READ_WRITE)
     if host_flags & cl.MEM_USE_HOST_PTR and host_flags != cl.MEM_USE_HOST_PTR:
         raise WebCLException(
             "INVALID_VALUE",
@@ -215,7 +142,7 @@ def _aliases(call: str, access: int, host_flags: int, host: object) -> bool:
 
 def _host_layout(
     call: str, shape: tuple[int, ...], pixel: int, pitches: tuple[int, int], has_host: bool
-) -> regions.Box:
+) -> Box:
     width, height, depth = (*shape, 1)[:3]
     row_pitch = pitches[0] or width * pixel
     slice_pitch = pitches[1] or row_pitch * height
@@ -226,9 +153,13 @@ def _host_layout(
             f"{call}: a pitch must be 0 or, with hostPtr, a multiple of the {pixel}-byte pixel or of the row that "
             f"is large enough for {shape}; got rowPitch {pitches[0]} and slicePitch {pitches[1]}",
         )
-    return regions.Box(0, (width * pixel, height, depth), row_pitch, slice_pitch)
+    return Box(0, (width * pixel, height, depth), row_pitch, slice_pitch)
 
 
-def _packed(data: Bytes, box: regions.Box) -> Bytes:
-    row, height, depth = box.region
-    return np.ascontiguousarray(data.reshape(depth, -1, box.row_pitch)[:, :height, :row]).reshape(-1)
+def call_at_end(call: str, memory: AnyMemory, notify: object) -> None:
+    memory.context.require(call, NATIVE)
+    lease = memory.lease
+    memory.use(call)
+    job = functions.fitted(functions.require_callback(call, "notify", notify))
+    assert lease is not None
+    lease.listeners.append(callbacks.notifier(job, lambda: True))

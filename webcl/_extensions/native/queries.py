@@ -1,98 +1,57 @@
-"""WEBCL_native: plain OpenCL, for contexts made after it was enabled on all of their devices.
+"""What only a native program may ask: the driver's own answers, and the objects behind ours."""
 
-This module has what the extension's parts share, its raw queries and its pyopencl objects. The modules
-beside it add memory (`native_memory`, `native_context`), commands (`native_queue`) and kernels
-(`native_programs`). Kernels are trusted. The host's calls are checked as in any other context.
-"""
-
-from typing import Any
+from typing import TypeVar
 
 from webcl import _driver as driver
-from webcl._api.context import Context
-from webcl._api.devices import Platform
-from webcl._api.root import Root
-from webcl._api.sampler import Sampler
+from webcl import constants as cl
+from webcl._arrays.typed_arrays import Uint8Array
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show
-from webcl._idl.values import List, Number
-from webcl._runtime.devices import Device
-from webcl._runtime.events import Event
+from webcl._idl.values import List
+from webcl._memory.objects import AnyMemory, Image
+from webcl._runtime.devices import NATIVE, Device, ask, require_enabled
+from webcl._runtime.resources import Resource
 
-NAME = "WEBCL_native"
-
-
-def is_native(context: Context) -> bool:
-    return getattr(context, "_native", False)
+Handle = TypeVar("Handle")
 
 
-def require_native(call: str, context: Context) -> None:
-    if not is_native(context):
-        raise WebCLException(
-            "WEBCL_EXTENSION_NOT_ENABLED", f'{call}: call enableExtension("{NAME}") before createContext'
-        )
-
-
-def _require_enabled(call: str, devices: list[Device]) -> None:
-    if not any(NAME in device._enabled for device in devices):
-        raise WebCLException("WEBCL_EXTENSION_NOT_ENABLED", f'{call}: call enableExtension("{NAME}") first')
-
-
-def _raw_answer(holder: Platform | Device, name: object) -> Any:
+def raw_answer(
+    call: str, devices: list[Device], handle: driver.Platform | driver.Device, name: object
+) -> str | int | List[int]:
+    require_enabled(call, devices, NATIVE)
     number = values.as_integer(name)
     try:
-        answer = holder._ask(number) if number is not None and 0 <= number <= values.UINT_MAX else None
+        answer = ask(handle, number) if number is not None and 0 <= number <= values.UINT_MAX else None
     except WebCLException as error:
         if error.name != "INVALID_VALUE":
             raise
         answer = None
     if not isinstance(answer, str | int | list):
         raise WebCLException(
-            "INVALID_VALUE", f"getNativeInfo: the driver has no text or number for name {show(name)}"
+            "INVALID_VALUE", f"{call}: the driver has no text or number for name {show(name)}"
         )
     return List(answer) if isinstance(answer, list) else answer
 
 
-class NativeRoot(Root):
-    def _check_caller(self, call: str) -> None:
-        """Where every context will be native, a callback may create one, as promise-driven programs do."""
-        if self._platforms is None or not all(NAME in device._enabled for device in self._devices()):
-            super()._check_caller(call)
+def handle_of(call: str, resource: Resource[Handle]) -> Handle:
+    resource.context.require(call, NATIVE)
+    return resource.use(call)
 
 
-class NativePlatform(Platform):
-    def getNativeInfo(self, name: Number) -> Any:
-        """WEBCL_native: the driver's own answer to clGetPlatformInfo."""
-        _require_enabled("getNativeInfo", self._devices)
-        return _raw_answer(self, name)
-
-    def getNativeObject(self) -> driver.Platform:
-        """WEBCL_native: the `pyopencl.Platform`."""
-        _require_enabled("getNativeObject", self._devices)
-        return self._handle
-
-
-class NativeDevice(Device):
-    def getNativeInfo(self, name: Number) -> Any:
-        """WEBCL_native: the driver's own answer to clGetDeviceInfo, for the queries of any OpenCL version."""
-        _require_enabled("getNativeInfo", [self])
-        return _raw_answer(self, name)
-
-    def getNativeObject(self) -> driver.Device:
-        """WEBCL_native: the `pyopencl.Device`."""
-        _require_enabled("getNativeObject", [self])
-        return self._facts.handle
-
-
-class NativeSampler(Sampler):
-    def getNativeObject(self) -> driver.Sampler:
-        """WEBCL_native: the `pyopencl.Sampler`."""
-        require_native("getNativeObject", self._context)
-        return self._use("getNativeObject")
-
-
-class NativeEvent(Event):
-    def getNativeObject(self) -> driver.Event | None:
-        """WEBCL_native: the `pyopencl.Event`. None for a user event, or a command that still waits for one."""
-        command = self._use("getNativeObject")
-        require_native("getNativeObject", self._context)
-        return command.native
+def about_memory(memory: AnyMemory) -> dict[str, object]:
+    """The queries that the extension adds to a memory object's."""
+    if not memory.context.native:
+        return {}
+    used = memory.host_memory if memory.host_flags & cl.MEM_USE_HOST_PTR else None
+    answers: dict[str, object] = {
+        "MEM_MAP_COUNT": len(memory.mappings),
+        "MEM_HOST_PTR": None if used is None else Uint8Array(used.data),
+    }
+    if isinstance(memory, Image):
+        depth, slice_pitch = (memory.shape[2], memory.host_pitches[1]) if len(memory.shape) == 3 else (0, 0)
+        answers |= {
+            "IMAGE_DEPTH": depth,
+            "IMAGE_SLICE_PITCH": slice_pitch,
+            "IMAGE_ELEMENT_SIZE": memory.pixel_size,
+        }
+    return answers
