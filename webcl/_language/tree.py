@@ -407,6 +407,11 @@ def is_place(node: Expression) -> bool:
     return isinstance(node, Name | Index | Member)
 
 
+def variable_read_by(node: Expression) -> Variable | None:
+    """The variable whose whole value an expression is, if any."""
+    return node.place.variable if isinstance(node, Load) and isinstance(node.place, Name) else None
+
+
 def steps_of(place: Expression) -> list[Index | Member | Swizzle]:
     """The subscripts of arrays, members and swizzles that lead from a place's root to the place."""
     steps: list[Index | Member | Swizzle] = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from webcl._language import ctype
 from webcl._language.ctype import Array, Record, Type
-from webcl._language.tree import Expression, Function, Variable
+from webcl._language.tree import Expression, Function, Loop, Variable
 from webcl._language.writer.support import Support
 
 # A written pointer takes 24 bytes, where the user's took as few as 4.
@@ -22,13 +22,15 @@ def stored_size(type: Type) -> int:
 class Setting:
     """What all the functions of a program are written with.
 
-    `opaque` holds the conditions from which the driver's optimiser must learn nothing.
+    `opaque` holds the conditions from which the driver's optimiser must learn nothing, and `endless` the
+    loops that need an exit which it cannot remove.
     """
 
     support: Support
     alignment: int
     gpu: bool
     opaque: set[Expression]
+    endless: set[Loop]
 
 
 class Frame:

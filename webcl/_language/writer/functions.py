@@ -184,6 +184,10 @@ class FunctionWriter:
 
     def _loop(self, node: tree.Loop, indent: str) -> None:
         condition = self._expressions.condition(node.condition) if node.condition else ""
+        if node in self.frame.setting.endless:
+            stay = self.frame.temporary(ctype.INT, volatile=True)
+            self.frame.entry.append(f"{stay} = 1;")
+            condition = f"({condition} != 0) & {stay}" if condition else stay
         step = self._expressions.effect(node.step) if node.step else ""
         counted = counted_accesses(node) if self.frame.setting.gpu else []
         tests = {access.site: self._expressions.buffer_test(access.place) for access in counted}

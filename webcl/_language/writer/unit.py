@@ -9,10 +9,11 @@ from webcl._language.ctype import VOID, Array, Opaque, Pointer, Record
 from webcl._language.program import Kernel, Parameter, Program, choice, fill
 from webcl._language.proof.divergence import untrusted_conditions
 from webcl._language.proof.outline import Outline
+from webcl._language.proof.termination import always_ends
 from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64
 from webcl._language.reader.scope import Violation
 from webcl._language.target import Target
-from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Unit, Variable, walk
+from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Loop, Unit, Variable, walk
 from webcl._language.writer import pocl7
 from webcl._language.writer.frame import Frame, Setting, stored_size
 from webcl._language.writer.functions import FunctionWriter
@@ -38,7 +39,9 @@ def write_program(unit: Unit, target: Target, strict_rounding: bool) -> Program:
     support = Support()
     waiting = _with_barriers(unit)
     opaque = _splitting(unit) if waiting and not target.gpu else set()
-    setting = Setting(support, unit.alignment, target.gpu, opaque)
+    setting = Setting(
+        support, unit.alignment, target.gpu, opaque, set() if target.gpu else _endless(unit, waiting)
+    )
     file_scope = FunctionWriter(setting, Function("", VOID, [], 1, 1))
     constants = [file_scope.definition(constant) for constant in unit.constants]
     texts, kernels = [], {}
@@ -92,6 +95,23 @@ def _splitting(unit: Unit) -> set[Expression]:
         if function.kernel:
             everything.body.append(Call(VOID, name, [Constant(each.type, 0) for each in function.parameters]))
     return untrusted_conditions(Outline(unit, everything))
+
+
+def _endless(unit: Unit, waiting: set[str]) -> set[Loop]:
+    """The loops of kernels with barriers, of which an optimiser could make a copy that has no exit.
+
+    It does so for the case that a guard fails, where a read gives zero for ever. The barriers after such a
+    copy no longer lie on every path. A CPU's driver then takes the branch before them for one that the whole
+    group follows alike. A loop that holds a barrier is never copied.
+    """
+    found: set[Loop] = set()
+    for name, kernel in unit.functions.items():
+        if kernel.kernel and (name in waiting or _has_local_memory(kernel)):
+            outline = Outline(unit, kernel)
+            nodes = [node for node, _ in outline.nodes]
+            meeting = outline.containing(n for n in nodes if isinstance(n, Builtin) and n.name == "barrier")
+            found.update(n for n in nodes if isinstance(n, Loop) and n not in meeting and not always_ends(n))
+    return found
 
 
 def _check_brackets(function: Function, text: str) -> None:

@@ -1,0 +1,55 @@
+"""A loop that could be endless, but is not, changes nothing for the work-items that never enter it."""
+
+import numpy as np
+import pytest
+
+import webcl
+
+ITEMS, ELEMENTS, CANARY = 32, 5, -77
+# Each ends at once here. The first five would spin if a guard failed, and the rest if the data differed.
+LOOPS = {
+    "retry": "do cells[slot] = 3; while (cells[slot] != 3);",
+    "lock": "while (atomic_or(&cells[slot], 1) == 0);",
+    "chase": "while (slot != 1) slot = keys[slot];",
+    "stride": "for (int j = 0; j < 4; j += keys[slot]) cells[j] = j;",
+    "called": "settle(cells, slot);",
+    "forever": "if (slot == 9) for (;;);",
+    "invariant": "while (slot == 9) cells[0] = 1;",
+    "narrow": "if (slot == 9) for (uchar j = 0; j < 300; j++) cells[0] = j;",
+}
+SOURCE = """
+void settle(volatile local int *cells, int slot) { while (true) { cells[slot] = 2; if (cells[slot]) break; } }
+""" + "".join(
+    f"""
+kernel void {name}(global int *out, global const int *keys, int count) {{
+    volatile local int cells[8];
+    for (int i = get_local_id(0); i < count; i += get_local_size(0)) {{
+        int slot = keys[i];
+        {loop}
+        out[i] = i;
+    }}
+    barrier(CLK_LOCAL_MEM_FENCE);
+}}"""
+    for name, loop in LOOPS.items()
+)
+
+
+@pytest.fixture(scope="module")
+def program():
+    program = webcl.createContext().createProgram(SOURCE)
+    program.build()
+    return program
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_idle_work_items_stay_out_of_the_loop(program, name):
+    context = program.getInfo(webcl.PROGRAM_CONTEXT)
+    queue, kernel = context.createCommandQueue(), program.createKernel(name)
+    out, keys = np.full(ITEMS, CANARY, np.int32), np.ones(ITEMS, np.int32)
+    buffer = context.createBuffer(webcl.MEM_READ_WRITE, out.nbytes, out)
+    kernel.setArg(0, buffer)
+    kernel.setArg(1, context.createBuffer(webcl.MEM_READ_ONLY, keys.nbytes, keys))
+    kernel.setArg(2, ELEMENTS)
+    queue.enqueueNDRangeKernel(kernel, 1, None, [ITEMS], [ITEMS])
+    queue.enqueueReadBuffer(buffer, True, 0, out.nbytes, out)
+    assert out.tolist() == [*range(ELEMENTS), *[CANARY] * (ITEMS - ELEMENTS)]
