@@ -8,7 +8,7 @@ import numpy as np
 import pyopencl as cl
 
 from webcl import _driver as driver
-from webcl._language import REPORT_BYTES, Target, translate
+from webcl._language import REPORT_BYTES, Features, Target, translate
 
 FENCE_BYTE = 0x5A
 
@@ -39,7 +39,13 @@ def queue():
 def device_target(**changes):
     device = queue().device
     gpu = bool(device.type & cl.device_type.GPU)
-    facts = {"address_bits": device.address_bits, "gpu": gpu, "pocl7": driver.is_pocl7(device)}
+    facts = {
+        "address_bits": device.address_bits,
+        "gpu": gpu,
+        "needs_constant_dimensions": driver.is_pocl7(device),
+        "adds_loop_barriers": driver.is_pocl7(device),
+        "needs_constant_samplers": device.platform.name == "Portable Computing Language",
+    }
     return Target(**facts | changes)
 
 
@@ -93,7 +99,7 @@ class Guarded:
     def __init__(self, source, *, report=False, unguarded=False, **target):
         self.program = translate(source, device_target(**target))
         proved = frozenset(self.program.sites if unguarded else ())
-        self.built = build(self.program.source(proved, report=report))
+        self.built = build(self.program.source(proved, features=Features(report=report)))
         self.report = report
 
     def run(self, name, *arguments, items=1, group=None):

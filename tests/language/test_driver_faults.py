@@ -53,7 +53,7 @@ def test_a_dimension_chosen_at_run_time(form):
     )
     program = harness.Guarded(f"kernel void k(global int* out, int d) {{ int seen; {' '.join(steps)} }}")
     # Past the third dimension only our own answer is tested: PoCL 3 gives a size of 0 there.
-    for dimension in range(4 if harness.device_target().pocl7 else 3):
+    for dimension in range(4 if harness.device_target().needs_constant_dimensions else 3):
         out = np.full((8, 7), -1, np.int32)
         program.run("k", out, dimension, items=8, group=4)
         assert out[-1].tolist() == [values[dimension > 0] for values in WORK_ITEM_FUNCTIONS.values()]

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 from tests.language.harness import build
-from webcl._language import Rejected, Target, translate
+from webcl._language import Features, Rejected, Target, translate
 
 
 def kernel(body):
@@ -84,7 +84,7 @@ SHAPES = {
 def test_well_above_real_kernels(name):
     make, size, _ = SHAPES[name]
     program = pickle.loads(pickle.dumps(translate(make(size), Target())))
-    assert len(build(program.source(report=True)).all_kernels()) == len(program.kernels)
+    assert len(build(program.source(features=Features(report=True))).all_kernels()) == len(program.kernels)
 
 
 @pytest.mark.parametrize("name", SHAPES)

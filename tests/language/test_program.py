@@ -31,17 +31,17 @@ def test_parameters_have_their_typedefs_resolved():
     )
     assert list(program.kernels) == ["second", "first"]
     assert list(program.kernels["first"].parameters) == [
-        ("r", "float", "private", "none", False),
-        ("q", "uint4", "private", "none", False),
-        ("p", "float", "global", "none", True),
-        ("u", "uint", "private", "none", False),
-        ("l", "char", "local", "none", True),
-        ("c", "Pair", "constant", "none", True),
-        ("t", "Tagged", "global", "none", True),
-        ("m", "uint", "private", "none", False),
-        ("i", "image2d_t", "private", "read_only", False),
-        ("o", "image2d_t", "private", "write_only", False),
-        ("s", "sampler_t", "private", "none", False),
+        ("r", "float", "private", "none"),
+        ("q", "uint4", "private", "none"),
+        ("p", "float", "global", "none"),
+        ("u", "uint", "private", "none"),
+        ("l", "char", "local", "none"),
+        ("c", "Pair", "constant", "none"),
+        ("t", "Tagged", "global", "none"),
+        ("m", "uint", "private", "none"),
+        ("i", "image2d_t", "private", "read_only"),
+        ("o", "image2d_t", "private", "write_only"),
+        ("s", "sampler_t", "private", "none"),
     ]
     assert len(build(program.source()).all_kernels()) == 2
 
@@ -96,11 +96,11 @@ def test_report_has_the_first_fault_of_each_site():
 def test_a_stored_program_needs_no_front_end():
     program = translate(COPY, Target())
     script = """import pickle, sys
-from webcl._language import Prover
+from webcl._language.proof import Prover
 program = pickle.load(sys.stdin.buffer)
 proved = Prover(program, "copy").prove((0, 0, 0), (2, 1, 1), None, [8, 8, 0], work_dim=1)
 assert proved and program.source(proved) != program.source()
-heavy = ("clang", "webcl._language.reader", "webcl._language.writer", "webcl._language.preprocessor")
+heavy = ("clang", "webcl._language.reader", "webcl._language.preprocessor")
 assert not [name for name in sys.modules if name.startswith(heavy)]
 print(program.source(), end="")"""
     result = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(program), capture_output=True)

@@ -1,32 +1,45 @@
 """WebCL C: the user's text in, OpenCL C that cannot leave its memory out.
 
-`reader` turns text into the tree of `tree`, `writer` prints that tree with its guards, and `proof` finds
-the guards that a launch does not need. A program from the disk cache needs neither of the first two, so
-they are imported on first use.
+`preprocessor` and `reader` turn text into the tree of `tree`. `proof` finds the guards that a launch does not
+need, `passes` put the others into the tree, and `writer` prints it. All of those are imported on first use, so
+this package is cheap to import, and a program from the disk cache never loads libclang.
 """
 
 from collections.abc import Sequence
 
+from webcl._language.ctype import NUMERIC_TYPES, Scalar, Vector
 from webcl._language.diagnostics import Rejected
-from webcl._language.program import REPORT_BYTES, Fault, Kernel, Parameter, Program
-from webcl._language.proof import Prover
+from webcl._language.interface import (
+    REPORT_BYTES,
+    Features,
+    HiddenArgument,
+    Kernel,
+    Parameter,
+    hidden_arguments,
+)
+from webcl._language.program import Fault, Program
 from webcl._language.target import Target
 
 __all__ = [
+    "NUMERIC_TYPES",
     "REPORT_BYTES",
     "Fault",
+    "Features",
+    "HiddenArgument",
     "Kernel",
     "Parameter",
     "Program",
-    "Prover",
     "Rejected",
+    "Scalar",
     "Target",
+    "Vector",
+    "hidden_arguments",
     "translate",
 ]
 
 
 def translate(source: str, target: Target, options: Sequence[str] = (), name: str = "<source>") -> Program:
-    """Check and guard `source`, which diagnostics call `name`, or raise `Rejected`.
+    """Check `source`, which diagnostics call `name`, or raise `Rejected`.
 
     Each of `options` is one valid build option, with no space after `-D`.
     """

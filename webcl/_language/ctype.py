@@ -30,6 +30,11 @@ class Scalar(_ByValue):
         return self.size
 
     @property
+    def dtype(self) -> str:
+        """NumPy's code for this type, such as "i4"."""
+        return f"{self.kind[0].replace('s', 'i')}{self.size}"
+
+    @property
     def limits(self) -> tuple[int, int]:
         """The least and greatest value of an integer type."""
         if self.kind == "bool":
@@ -77,6 +82,13 @@ class Pointer(_ByValue):
     @property
     def alignment(self) -> int:
         return self.size
+
+
+class RawPointer(Pointer):
+    """The driver's own kind of pointer, which has no bounds. Only the passes make one."""
+
+    def __init__(self, target: Type, space: Space, volatile: bool = False) -> None:
+        super().__init__(target, space, 8, volatile)
 
 
 class Array(_ByValue):
@@ -159,6 +171,12 @@ HALF = Scalar("half", 2, "float")
 FLOAT = Scalar("float", 4, "float")
 DOUBLE = Scalar("double", 8, "float")
 NUMBERS = (CHAR, UCHAR, SHORT, USHORT, INT, UINT, LONG, ULONG, HALF, FLOAT, DOUBLE)
+VECTOR_LENGTHS = (2, 3, 4, 8, 16)
+#: Each type that a kernel can take by value, by its name.
+NUMERIC_TYPES: dict[str, Scalar | Vector] = {
+    **{scalar.name: scalar for scalar in NUMBERS},
+    **{f"{scalar.name}{length}": Vector(scalar, length) for scalar in NUMBERS for length in VECTOR_LENGTHS},
+}
 
 
 def is_integer(type: Type) -> bool:

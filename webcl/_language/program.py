@@ -1,55 +1,12 @@
-"""A translated program: plain data, from which each variant's text is cut without parsing again."""
+"""A translated program: plain data, from which each variant's text is made without parsing again."""
 
 import struct
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from webcl._language.tree import Site, Unit, walk
-
-# The report buffer is a table with a slot for each site that has faulted:
-# the site's number plus one, the work-item's three global ids, and the index.
-REPORT_SLOTS = 64
-REPORT_SLOT_WORDS = 6
-REPORT_BYTES = REPORT_SLOTS * REPORT_SLOT_WORDS * 4
-
-_CHOICE, _FORM = "\x01", "\x02"
-
-
-def choice(site: int | None, checked: str, proved: str = "", reporting: str | None = None) -> str:
-    """Template text that depends on the variant. Choices do not nest, and no site means never proved."""
-    forms = (str(site), checked, proved, checked if reporting is None else reporting)
-    return f"{_CHOICE}{_FORM.join(forms)}{_CHOICE}"
-
-
-def fill(template: str, proved: frozenset[int], report: bool) -> str:
-    """Make every choice in a template."""
-    dropped = set(map(str, proved))
-    kept = 3 if report else 1
-    pieces = template.split(_CHOICE)
-    for position in range(1, len(pieces), 2):
-        forms = pieces[position].split(_FORM)
-        pieces[position] = forms[2 if forms[0] in dropped else kept]
-    return "".join(pieces)
-
-
-class Parameter(NamedTuple):
-    """A kernel's parameter as the user declared it. For a pointer, `type_name` is what it points at."""
-
-    name: str
-    type_name: str
-    address: str
-    access: str
-    is_pointer: bool
-
-
-class Kernel(NamedTuple):
-    """`private_bytes` is an upper estimate for one work-item; `local_bytes` leaves out the arguments."""
-
-    name: str
-    parameters: tuple[Parameter, ...]
-    required_group_size: tuple[int, int, int] | None
-    private_bytes: int
-    local_bytes: int
+from webcl._language.interface import NO_FEATURES, Features, Kernel
+from webcl._language.target import Target
+from webcl._language.tree import Site, Unit, functions_used_by, walk
 
 
 @dataclass
@@ -65,33 +22,45 @@ class Fault:
     write: bool
 
 
-@dataclass(eq=False, repr=False)
 class Program:
-    """A valid WebCL C program.
+    """A valid WebCL C program, for one target."""
 
-    In the text from `source`, a kernel takes the user's arguments and then a `ulong` size in bytes for
-    each pointer among them. The reporting variant takes one more: a zeroed buffer of `REPORT_BYTES`.
-    """
-
-    kernels: dict[str, Kernel]
-    warnings: str
-    unit: Unit
-    template: str
-    little_endian: bool
+    def __init__(self, unit: Unit, target: Target, kernels: dict[str, Kernel], warnings: str) -> None:
+        self.unit = unit
+        self.target = target
+        self.kernels = kernels
+        self.warnings = warnings
 
     @property
     def sites(self) -> dict[int, Site]:
         """Every guard, by its number."""
         return self.unit.sites
 
-    def source(self, proved: frozenset[int] = frozenset(), *, report: bool = False) -> str:
-        """OpenCL C 1.2 for the driver, without the guards that are `proved` needless."""
-        return fill(self.template, proved, report)
+    def sites_of(self, kernel: str) -> frozenset[int]:
+        """The sites in a kernel and in the functions that it calls. No other changes its text."""
+        used = functions_used_by(self.unit, kernel)
+        return frozenset(number for number, site in self.sites.items() if site.function in used)
+
+    def source(
+        self,
+        proved: frozenset[int] = frozenset(),
+        *,
+        kernel: str | None = None,
+        features: Features = NO_FEATURES,
+    ) -> str:
+        """OpenCL C 1.2 for the driver, without the guards that are `proved` needless.
+
+        Given a `kernel`, the text has only that one and what it uses. Each kernel takes the user's arguments
+        and then its `hidden_arguments`.
+        """
+        from webcl._language import passes, writer
+
+        return writer.write(passes.lower(self.unit, passes.Variant(self.target, proved, features), kernel))
 
     def faults(self, data: bytes) -> list[Fault]:
         """Decode a report buffer: the first fault at each of up to `REPORT_SLOTS` sites, in source order."""
         faults = []
-        for tag, x, y, z, index in struct.iter_unpack("<4Iq" if self.little_endian else ">4Iq", data):
+        for tag, x, y, z, index in struct.iter_unpack("<4Iq" if self.target.little_endian else ">4Iq", data):
             if tag:
                 site = self.sites[tag - 1]
                 faults.append(Fault(tag - 1, site.line, site.column, site.name, index, (x, y, z), site.write))

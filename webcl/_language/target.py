@@ -1,18 +1,21 @@
-"""What the front end needs to know about a device."""
+"""What the compiler needs to know about a device and its driver."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Target:
-    """`extensions` holds the OpenCL names of those that are both supported and enabled.
-
-    `gpu` chooses between two forms of a checked read that differ only in speed. `pocl7` adds text without
-    which that driver fails on ordinary kernels.
-    """
+    """A device. Nothing from `gpu` on changes what a kernel means."""
 
     address_bits: int = 64
     little_endian: bool = True
+    #: The OpenCL names of the extensions that are both supported and enabled.
     extensions: frozenset[str] = frozenset()
+    #: Whether a group's work-items run side by side. Otherwise they take turns from barrier to barrier.
     gpu: bool = False
-    pocl7: bool = False
+    #: The driver cannot link a work-item function whose dimension is not a constant.
+    needs_constant_dimensions: bool = False
+    #: The driver adds barriers to the loops of a kernel that has one, and aborts on many that are in a branch.
+    adds_loop_barriers: bool = False
+    #: The driver crashes if its optimiser merges two calls that name different declared samplers.
+    needs_constant_samplers: bool = False

@@ -1,16 +1,22 @@
 """The front end from first step to last."""
 
+import re
 from collections.abc import Sequence
+from itertools import accumulate
 
+from webcl._language import footprint, limits, passes, writer
 from webcl._language.diagnostics import Diagnostic, Rejected, format_log
+from webcl._language.interface import Features, Kernel
 from webcl._language.preprocessor import Preprocessed, preprocess
 from webcl._language.program import Program
 from webcl._language.reader import chains, environment, lexical, libclang, rules, splats
 from webcl._language.reader.declarations import read_unit
 from webcl._language.reader.scope import Violation
+from webcl._language.signatures import parameters_of
 from webcl._language.target import Target
 from webcl._language.tree import Unit
-from webcl._language.writer.unit import write_program
+
+_BRACKETS = re.compile(r"[][(){}]")
 
 
 def run(source: str, target: Target, options: Sequence[str], name: str) -> Program:
@@ -21,15 +27,16 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
         diagnostics += lexical.check(text, target)
         unit = _read(text, target, options, diagnostics)
         rules.check(unit)
-        program = write_program(unit, target, lexical.forbids_contraction(text))
+        unit.preamble = _pragmas(text, target)
+        fullest = passes.lower(unit, passes.Variant(target, frozenset(), Features(report=True)))
+        _check_brackets(fullest)
     except Violation as violation:
         error = text.source.diagnostic("error", violation.message, violation.line, violation.column)
         raise Rejected(_filtered([*diagnostics, error], options)) from None
     except libclang.CrashError:
         message = "clang failed on this program without saying where; check it a part at a time"
         raise Rejected([text.source.diagnostic("error", message, 1, 1)]) from None
-    program.warnings = format_log(_filtered(diagnostics, options))
-    return program
+    return Program(unit, target, _kernels(unit, fullest), format_log(_filtered(diagnostics, options)))
 
 
 def _read(text: Preprocessed, target: Target, options: Sequence[str], diagnostics: list[Diagnostic]) -> Unit:
@@ -44,6 +51,37 @@ def _read(text: Preprocessed, target: Target, options: Sequence[str], diagnostic
         if any(diagnostic.severity == "error" for diagnostic in shown):
             raise Rejected(shown)
         return read_unit(parsed, text, target)
+
+
+def _pragmas(text: Preprocessed, target: Target) -> list[str]:
+    lines = [f"#pragma OPENCL EXTENSION {name} : enable" for name in environment.enabled_extensions(target)]
+    return lines + ["#pragma OPENCL FP_CONTRACT OFF"] * lexical.forbids_contraction(text)
+
+
+def _check_brackets(lowered: Unit) -> None:
+    for function in lowered.functions.values():
+        brackets = _BRACKETS.findall(writer.write_function(function))
+        if (
+            max(accumulate(1 if bracket in "([{" else -1 for bracket in brackets))
+            > limits.MAX_WRITTEN_BRACKETS
+        ):
+            message = f"'{function.name}' is nested too deeply for a driver once guarded; use more variables"
+            raise Violation(message, function.line, function.column)
+
+
+def _kernels(unit: Unit, lowered: Unit) -> dict[str, Kernel]:
+    private_bytes = footprint.variable_bytes(unit, lowered)
+    return {
+        name: Kernel(
+            name,
+            parameters_of(function),
+            function.required_group_size,
+            local_bytes=sum(each.type.size for each in function.variables if each.space == "local"),
+            private_bytes=private_bytes[name],
+        )
+        for name, function in unit.functions.items()
+        if function.kernel
+    }
 
 
 def _filtered(diagnostics: list[Diagnostic], options: Sequence[str]) -> list[Diagnostic]:

@@ -1,7 +1,7 @@
-"""A checked program as plain data: what the rewriter prints and the prover interprets.
+"""A checked program as plain data: what the passes rewrite and the prover interprets.
 
-The driver never sees the user's text, only this tree printed again, so the tree's meaning is the
-program's meaning. It has no undefined behaviour:
+The driver never sees the user's text. The passes spell out in plain C what this tree means, so the
+tree's meaning is the program's meaning. As the reader makes it, it has no undefined behaviour:
 
 - Every conversion is a `Cast`, and every read of a place is a `Load`.
 - Operands are evaluated once, in the order of a node's fields, left to right.
@@ -47,6 +47,8 @@ SiteKind = Literal["access", "offset", "overflow", "division", "image"]
 
 # Every name that the writer makes starts with this, and no kernel may.
 RESERVED_PREFIX = "wcl_"
+# The built-in functions that give a second result through their last argument.
+OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r"})
 
 
 class Site(NamedTuple):
@@ -86,6 +88,10 @@ class Variable:
         self.addressed = addressed
         self.assigned = assigned
         self.in_switch = in_switch
+
+
+class Temporary(Variable):
+    """A variable that a pass made. It is assigned in one place, and before it is read."""
 
 
 class Expression:
@@ -302,6 +308,49 @@ class Builtin(Expression):
         self.site = site
 
 
+class Helper(Builtin):
+    """Made by a pass: a call of a function or macro of ours, whose `definition` is in OpenCL C."""
+
+    def __init__(self, type: Type, name: str, arguments: list[Expression], definition: str) -> None:
+        super().__init__(type, name, arguments)
+        self.definition = definition
+
+
+class Guard(Expression):
+    """Made by a pass: the test at a site. `index` names the element, for a pass that reports a failure."""
+
+    def __init__(self, type: Type, condition: Expression, site: int, index: Expression) -> None:
+        self.type = type
+        self.condition = condition
+        self.site = site
+        self.index = index
+
+
+class Part(Expression):
+    """Made by a pass: the start or the size of a pointer's object, or the pointer's offset in it."""
+
+    def __init__(self, type: Type, operand: Expression, name: Literal["base", "size", "offset"]) -> None:
+        self.type = type
+        self.operand = operand
+        self.name = name
+
+
+class SizeOf(Expression):
+    """Made by a pass: the size of a sealed type as it is written, which is more than the user sees."""
+
+    def __init__(self, type: Type, measured: Type) -> None:
+        self.type = type
+        self.measured = measured
+
+
+class Clear(Expression):
+    """Made by a pass: zeroes every byte of a private variable, in one assignment."""
+
+    def __init__(self, type: Type, variable: Variable) -> None:
+        self.type = type
+        self.variable = variable
+
+
 class If:
     """A whole `if`, `else if`, `else` chain."""
 
@@ -363,7 +412,11 @@ Statement = Expression | If | Loop | Label | Switch | Jump | Return
 
 
 class Function:
-    """A function. One that runs off its end returns zero. `variables` leaves out the parameters."""
+    """A function. One that runs off its end returns zero. `variables` leaves out the parameters.
+
+    The passes fill in `hidden`, the parameters that follow the user's; `tables`, the variables that get
+    their values where they are declared; and `alignments`, for those that need more than their type's.
+    """
 
     def __init__(
         self,
@@ -384,6 +437,9 @@ class Function:
         self.required_group_size = required_group_size
         self.variables: list[Variable] = []
         self.body: list[Statement] = []
+        self.hidden: dict[tuple[str, Variable | None], Variable] = {}
+        self.tables: dict[Variable, Initialize] = {}
+        self.alignments: dict[Variable, int] = {}
 
 
 class Unit:
@@ -391,6 +447,7 @@ class Unit:
 
     `alignment` is 1 unless a cast or a packed member can misalign a pointer. Then it is the
     strictest alignment so asked for, and every object starts at a multiple of it.
+    `preamble` is the text that comes first, and each function comes after those that it calls.
     """
 
     def __init__(self, alignment: int = 1) -> None:
@@ -398,6 +455,7 @@ class Unit:
         self.constants: list[Initialize] = []
         self.sites: dict[int, Site] = {}
         self.alignment = alignment
+        self.preamble: list[str] = []
 
 
 def is_place(node: Expression) -> bool:
@@ -442,8 +500,10 @@ def children(node: Statement) -> list[Statement]:
             return [node.base, node.index]
         case Member() | Swizzle():
             return [node.base]
-        case Cast() | Unary():
+        case Cast() | Unary() | Part():
             return [node.operand]
+        case Guard():
+            return [node.condition]
         case Assign():
             return [node.place, node.value]
         case Call() | Builtin():
@@ -472,3 +532,12 @@ def walk(statements: list[Statement]) -> Iterator[Statement]:
         node = pending.pop()
         yield node
         pending += children(node)[::-1]
+
+
+def functions_used_by(unit: Unit, name: str) -> dict[str, Function]:
+    """A function and all that it calls, directly or not, in the unit's order."""
+    used = {name}
+    for function in reversed(unit.functions.values()):
+        if function.name in used:
+            used.update(node.name for node in walk(function.body) if isinstance(node, Call))
+    return {name: function for name, function in unit.functions.items() if name in used}

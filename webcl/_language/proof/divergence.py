@@ -16,9 +16,7 @@ _CHOOSERS = (tree.If, tree.Loop, tree.Switch, tree.Logical, tree.Conditional)
 
 def untrusted_conditions(outline: Outline) -> set[tree.Expression]:
     """The conditions that can split a group on its way to a barrier."""
-    barriers = [
-        node for node, _ in outline.nodes if isinstance(node, tree.Builtin) and node.name == "barrier"
-    ]
+    barriers = outline.barriers()
     if not barriers:
         return set()
     varying = _varying(outline)

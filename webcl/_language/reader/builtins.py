@@ -6,7 +6,18 @@ from webcl._language import ctype
 from webcl._language.ctype import INT, VOID, Pointer, Type
 from webcl._language.reader.libclang import Node
 from webcl._language.reader.operations import Operations, buffer_name, is_packed
-from webcl._language.tree import Address, Builtin, Cast, Comma, Constant, Expression, Index, Window, root_of
+from webcl._language.tree import (
+    OUT_POINTER,
+    Address,
+    Builtin,
+    Cast,
+    Comma,
+    Constant,
+    Expression,
+    Index,
+    Window,
+    root_of,
+)
 
 _APPROXIMATE = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan"
 _ORDINARY = """
@@ -27,7 +38,6 @@ _PLAIN = {
     *_ORDINARY.split(),
     *(f"{how}_{name}" for how in ("half", "native") for name in _APPROXIMATE.split()),
 }
-OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r"})
 _LENGTH, _ROUNDING = "(2|3|4|8|16)?", "(_rt[eznp])?"
 _CONVERSION = re.compile(f"(convert|as)_([a-z]+){_LENGTH}(_sat)?{_ROUNDING}")
 _VECTOR_ACCESS = re.compile(f"v(load|store)(a?)(_half)?{_LENGTH}{_ROUNDING}")

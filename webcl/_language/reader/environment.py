@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from webcl._language.ctype import DOUBLE, HALF, NUMBERS, Scalar, Vector
+from webcl._language.ctype import DOUBLE, HALF, NUMBERS, VECTOR_LENGTHS, Scalar, Vector
 from webcl._language.target import Target
 
 FP64, FP16 = "cl_khr_fp64", "cl_khr_fp16"
@@ -15,7 +15,6 @@ CORE_EXTENSIONS = (
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
 )
-VECTOR_LENGTHS = (2, 3, 4, 8, 16)
 
 # These values serve the parse alone. The names are written back, and the driver gives its own values.
 ADDRESS_MODES = {
@@ -159,15 +158,19 @@ def _declarable(type: Scalar | Vector) -> str:
     return f"__typeof__({type.element.name} __attribute__((ext_vector_type({type.length}))))"
 
 
+def enabled_extensions(target: Target) -> list[str]:
+    """The extensions that a program may use."""
+    return [*CORE_EXTENSIONS, *sorted(target.extensions & {FP64, FP16})]
+
+
 def flags(target: Target, options: Sequence[str]) -> list[str]:
     """The command line for clang."""
-    enabled = [*CORE_EXTENSIONS, *sorted(target.extensions & {FP64, FP16})]
     # Without doubles a literal such as 0.5 is a float, as on a device that has none.
     single = FP64 not in target.extensions or "-cl-single-precision-constant" in options
     return [
         *("-x", "cl", "-cl-std=CL1.2", "-target", "spir64" if target.address_bits == 64 else "spir"),
         *("-cl-no-stdinc", "-nostdinc", "-Xclang", "-fdeclare-opencl-builtins"),
-        *("-Xclang", "-cl-ext=-all," + ",".join(f"+{name}" for name in enabled)),
+        *("-Xclang", "-cl-ext=-all," + ",".join(f"+{name}" for name in enabled_extensions(target))),
         "-D__opencl_c_named_address_space_builtins",
         *("-fno-builtin", "-fno-spell-checking", "-fbracket-depth=512"),
         *("-Werror=array-bounds", "-Wno-error=implicit-int", "-Wno-spir-compat", "-Wno-ignored-pragmas"),

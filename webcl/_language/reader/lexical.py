@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from webcl._language import limits
+from webcl._language.ctype import VECTOR_LENGTHS
 from webcl._language.diagnostics import Diagnostic
 from webcl._language.preprocessor import Kind, Preprocessed, Token
 from webcl._language.preprocessor.limits import MAX_WARNINGS
-from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64, VECTOR_LENGTHS
+from webcl._language.reader.environment import CORE_EXTENSIONS, FP16, FP64
 from webcl._language.reader.scope import Violation
 from webcl._language.target import Target
 

@@ -7,9 +7,8 @@ clang converts the lone operand of a vector literal without looking at its type.
 import re
 from dataclasses import dataclass, replace
 
-from webcl._language.ctype import NUMBERS
+from webcl._language.ctype import NUMBERS, VECTOR_LENGTHS
 from webcl._language.preprocessor import Kind, Preprocessed, Token
-from webcl._language.reader.environment import VECTOR_LENGTHS
 
 _VECTORS = frozenset(f"{number.name}{length}" for number in NUMBERS for length in VECTOR_LENGTHS)
 _FLOAT_VECTORS = frozenset(name for name in _VECTORS if name.startswith(("half", "float", "double")))

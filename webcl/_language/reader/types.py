@@ -3,9 +3,20 @@
 from typing import NamedTuple
 
 from webcl._language import ctype, limits
-from webcl._language.ctype import Array, Field, Opaque, Pointer, Record, Scalar, Space, Type, Vector
+from webcl._language.ctype import (
+    VECTOR_LENGTHS,
+    Array,
+    Field,
+    Opaque,
+    Pointer,
+    Record,
+    Scalar,
+    Space,
+    Type,
+    Vector,
+)
 from webcl._language.reader import libclang
-from webcl._language.reader.environment import FP16, VECTOR_LENGTHS
+from webcl._language.reader.environment import FP16
 from webcl._language.reader.libclang import ClangType, Cursor, Kind
 from webcl._language.target import Target
 

@@ -1,0 +1,57 @@
+"""The passes: each takes a tree and gives another, and leaves the first as it was.
+
+Together they turn a tree that means what `tree` says into one that means the same as plain OpenCL C, which is
+all that the writer knows. They run for each variant, on just the functions that it needs.
+"""
+
+from collections.abc import Iterator
+
+from webcl._language.passes.arithmetic import DefineArithmetic
+from webcl._language.passes.barriers import AvoidLoopBarriers, HideSplittingConditions, KeepLoopExits
+from webcl._language.passes.bounds import GuardAccesses
+from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
+from webcl._language.passes.hidden import DeclareHiddenArguments
+from webcl._language.passes.order import FixEvaluationOrder
+from webcl._language.passes.pointers import LowerPointers
+from webcl._language.passes.report import ReportFaults
+from webcl._language.passes.rewriting import Pass, Variant
+from webcl._language.passes.selection import select_kernel
+from webcl._language.passes.splitting import SplitLoops
+from webcl._language.passes.statements import MakeStatements
+from webcl._language.passes.zeroing import ZeroMemory
+from webcl._language.tree import Unit
+
+__all__ = ["Variant", "lower"]
+
+
+def lower(unit: Unit, variant: Variant, kernel: str | None = None) -> Unit:
+    """The tree to print for a variant of a whole program, or of one kernel."""
+    if kernel is not None:
+        unit = select_kernel(unit, kernel)
+    for each in pipeline(variant):
+        unit = each(unit, variant).run()
+    return unit
+
+
+def pipeline(variant: Variant) -> Iterator[type[Pass]]:
+    """The passes, in order. Up to `FixEvaluationOrder`, the analyses of `proof` hold for the tree."""
+    target = variant.target
+    if not target.gpu:
+        yield HideSplittingConditions
+    yield FixEvaluationOrder
+    yield DeclareHiddenArguments
+    yield ZeroMemory
+    # The zeroing of local memory ends in a barrier, so these come after it.
+    if target.adds_loop_barriers:
+        yield AvoidLoopBarriers
+    yield SplitLoops if target.gpu else KeepLoopExits
+    if target.needs_constant_samplers:
+        yield KeepSamplersConstant
+    if target.needs_constant_dimensions:
+        yield KeepDimensionsConstant
+    yield DefineArithmetic
+    yield GuardAccesses
+    if variant.features.report:
+        yield ReportFaults
+    yield LowerPointers
+    yield MakeStatements
