@@ -55,7 +55,7 @@ from webcl._driver.handles import (
     set_object,
 )
 from webcl._driver.pinned import is_pinned, pinned_bytes
-from webcl._driver.pocl import is_pocl7, missing_link_tools
+from webcl._driver.pocl import missing_link_tools
 from webcl._driver.programs import (
     ArgumentInfo,
     BuildFailure,
@@ -130,7 +130,6 @@ __all__ = [
     "free",
     "image_formats",
     "is_pinned",
-    "is_pocl7",
     "kernel_names",
     "kernel_parameters",
     "launch",

@@ -55,6 +55,10 @@ class DeviceFacts(NamedTuple):
     frees_sub_buffers_newest_first: bool
     #: PoCL 3.1 to 7.1 take an image or sampler for a buffer if a typedef hides its type's name.
     misreads_typedefs: bool
+    #: Faults of the driver's compiler, which `Target` describes.
+    needs_constant_dimensions: bool
+    adds_loop_barriers: bool
+    needs_constant_samplers: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
 
@@ -127,6 +131,9 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         links_kernels=is_pocl_cpu,
         needs_aligned_host_memory=is_pocl_cpu,
         frees_sub_buffers_newest_first=platform.name.startswith("NVIDIA"),
+        needs_constant_dimensions=pocl.is_pocl7(device),
+        adds_loop_barriers=pocl.is_pocl7(device),
+        needs_constant_samplers=is_pocl_cpu,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 

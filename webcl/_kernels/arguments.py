@@ -12,8 +12,9 @@ import numpy as np
 
 from webcl import _driver as driver
 from webcl._idl.errors import WebCLException, from_driver, show
-from webcl._kernels.executable import Fact, Parameter
+from webcl._kernels.executable import Fact
 from webcl._kernels.plan import Plan
+from webcl._language import Parameter
 from webcl._memory.host import Array, as_array
 from webcl._memory.objects import Bindable, Buffer, Holder, Image, Sampler
 from webcl._runtime.contexts import Context

@@ -5,21 +5,11 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from webcl import _driver as driver
 from webcl._kernels.ndrange import NDRange
+from webcl._language import Parameter
 from webcl._runtime.lanes import Action
 
 #: What a launch may assume about an argument: a pointer's size in bytes, an image's shape, or an integer.
 Fact: TypeAlias = int | tuple[int, ...] | None
-
-
-class Parameter(NamedTuple):
-    name: str
-    type_name: str
-    address: str
-    access: str
-
-    @property
-    def is_pointer(self) -> bool:
-        return self.address != "private"
 
 
 class Signature(NamedTuple):

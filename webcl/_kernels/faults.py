@@ -25,6 +25,8 @@ class _Report(NamedTuple):
     data: bytearray
 
 
+REPORTING = language.Features(report=True)
+
 _pending: deque[_Report] = deque()
 
 
@@ -41,7 +43,8 @@ class ReportingVariant(Variant):
 
     def action(self, kernel: driver.Kernel, signature: Signature, ndrange: NDRange) -> Action:
         start = super().action(kernel, signature, ndrange)
-        position = len(signature.parameters) + sum(each.is_pointer for each in signature.parameters)
+        hidden = language.hidden_arguments(signature.parameters, REPORTING)
+        position = next(each.position for each in hidden if each.kind == "report")
 
         def launch(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
             data = bytearray(language.REPORT_BYTES)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._kernels.executable import Fact, Parameter, Signature, Variant
+from webcl._kernels.executable import Fact, Signature, Variant
 from webcl._kernels.ndrange import NDRange
+from webcl._language import Parameter
 from webcl._runtime.devices import Device
 
 #: The type of a parameter about which a binary tells nothing.

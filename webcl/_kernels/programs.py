@@ -131,7 +131,9 @@ class Program(Resource[driver.Context]):
             little_endian=bool(ask(device.facts.handle, cl.DEVICE_ENDIAN_LITTLE)),
             extensions=frozenset(proper for name, proper in LANGUAGE_EXTENSIONS.items() if name in enabled),
             gpu=device.facts.stack is None,
-            pocl7=driver.is_pocl7(device.facts.handle),
+            needs_constant_dimensions=device.facts.needs_constant_dimensions,
+            adds_loop_barriers=device.facts.adds_loop_barriers,
+            needs_constant_samplers=device.facts.needs_constant_samplers,
         )
         try:
             program = translation_cache.translate(self.source, target, options)

@@ -13,11 +13,10 @@ from functools import cache
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl._idl.errors import WebCLException
-from webcl._kernels.executable import Fact, Parameter, Signature, Variant
-from webcl._kernels.faults import ReportingVariant
+from webcl._kernels.executable import Fact, Signature, Variant
+from webcl._kernels.faults import REPORTING, ReportingVariant
 from webcl._kernels.ndrange import CALL, NDRange
 from webcl._language.proof import Prover
-from webcl._language.proof.outline import Outline
 from webcl._runtime import background
 from webcl._runtime.devices import Device
 
@@ -36,9 +35,8 @@ class _Proofs:
 
     def __init__(self, program: language.Program, name: str) -> None:
         self.prover = Prover(program, name)
-        called = {function.name for _, function in Outline(program.unit, program.unit.functions[name]).nodes}
         #: The sites that the kernel can come to. What a variant does with the others is all the same to it.
-        self.reach = frozenset(number for number, site in program.sites.items() if site.function in called)
+        self.reach = program.sites_of(name)
         self.chosen: dict[frozenset[int], Variant] = {}
         self.builds = 0
 
@@ -58,7 +56,9 @@ class SafeExecutable:
         self.signatures = {name: _signature(kernel, device) for name, kernel in program.kernels.items()}
         self._debugging = os.environ.get("WEBCL_DEBUG") == "1"
         if self._debugging:
-            self._first: Variant = ReportingVariant(self._compile(program.source(report=True)), program)
+            self._first: Variant = ReportingVariant(
+                self._compile(program.source(features=REPORTING)), program
+            )
         else:
             self._first = self._build(
                 frozenset().union(*(each.prover.sites for each in self._proofs.values()))
@@ -132,7 +132,4 @@ def _signature(kernel: language.Kernel, device: Device) -> Signature:
             f"error: kernel {kernel.name!r} needs {kernel.private_bytes} bytes of private memory per work-item, "
             f"more than the {limit} that this device has room for; move large arrays to a global buffer"
         )
-    parameters = tuple(Parameter(p.name, p.type_name, p.address, p.access) for p in kernel.parameters)
-    return Signature(
-        kernel.name, parameters, kernel.required_group_size, kernel.local_bytes, kernel.private_bytes
-    )
+    return Signature(*kernel)

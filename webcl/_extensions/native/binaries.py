@@ -9,10 +9,11 @@ import hashlib
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
 from webcl._idl.values import List
-from webcl._kernels.executable import Executable, Parameter
+from webcl._kernels.executable import Executable
 from webcl._kernels.launches import require_link_tools
 from webcl._kernels.plain_executable import Binary, PlainExecutable
 from webcl._kernels.programs import Program
+from webcl._language import Parameter
 from webcl._memory.host import as_array
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import NATIVE, Device, one_of
