@@ -1,6 +1,7 @@
 """Messages about a kernel's source, in the form clang prints them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -19,7 +20,7 @@ def _printable(text: str) -> str:
 
 
 class Diagnostic(NamedTuple):
-    """One finding. `line` and `column` count from 1 in the user's own text, and `excerpt` is that line."""
+    """One finding. `line` and `column` count from 1, as any #line has it, and `excerpt` is that line."""
 
     severity: Severity
     message: str
@@ -29,7 +30,9 @@ class Diagnostic(NamedTuple):
     excerpt: str = ""
 
     def __str__(self) -> str:
-        heading = f"{self.name}:{self.line}:{self.column}: {self.severity}: {_printable(self.message)}"
+        heading = (
+            f"{_printable(self.name)}:{self.line}:{self.column}: {self.severity}: {_printable(self.message)}"
+        )
         if not self.excerpt.strip():
             return heading
         caret = max(self.column - 1, 0)
@@ -45,6 +48,17 @@ class Source:
     def __init__(self, text: str, name: str) -> None:
         self.text = text.removeprefix("\ufeff")
         self.name = name
+        # From each of these lines of the text on: the file that it is said to be in, and its number there.
+        self._marks = [(1, "", 1)]
+
+    def renumber(self, line: int, number: int, file: str | None) -> None:
+        """Note a #line directive that stands just before `line`. They must come in order."""
+        self._marks.append((line, self._marks[-1][1] if file is None else file, number))
+
+    def presumed(self, line: int) -> tuple[str, int]:
+        """The file, if #line has named one, and the number that a line of the text goes by."""
+        start, file, number = self._marks[bisect_right(self._marks, line, 1, key=lambda mark: mark[0]) - 1]
+        return file, number + line - start
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -53,7 +67,8 @@ class Source:
     def diagnostic(self, severity: Severity, message: str, line: int, column: int) -> Diagnostic:
         """Make a diagnostic that quotes the given line."""
         excerpt = self._lines[line - 1] if 1 <= line <= len(self._lines) else ""
-        return Diagnostic(severity, message, self.name, line, column, excerpt)
+        file, number = self.presumed(line)
+        return Diagnostic(severity, message, file or self.name, number, column, excerpt)
 
 
 def format_log(diagnostics: Iterable[Diagnostic]) -> str:

@@ -20,6 +20,7 @@ class Fault:
     index: int
     work_item: tuple[int, int, int]
     write: bool
+    file: str
 
 
 class Program:
@@ -63,8 +64,10 @@ class Program:
         for tag, x, y, z, index in struct.iter_unpack("<4Iq" if self.target.little_endian else ">4Iq", data):
             if tag:
                 site = self.sites[tag - 1]
-                faults.append(Fault(tag - 1, site.line, site.column, site.name, index, (x, y, z), site.write))
-        return sorted(faults, key=lambda fault: (fault.line, fault.column))
+                faults.append(
+                    Fault(tag - 1, site.line, site.column, site.name, index, (x, y, z), site.write, site.file)
+                )
+        return sorted(faults, key=lambda fault: (fault.file, fault.line, fault.column))
 
     def __getstate__(self) -> tuple[object, dict[str, Any]]:
         # Leaves go first, so that pickle finds each node's children done and never recurses deeply.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from webcl._language import footprint, limits, passes, writer
+from webcl._language import footprint, limits, passes, spills, writer
 from webcl._language.diagnostics import Diagnostic, Rejected, format_log
 from webcl._language.interface import Features, Kernel
 from webcl._language.preprocessor import Preprocessed, preprocess
 from webcl._language.program import Program
-from webcl._language.reader import chains, environment, lexical, libclang, rules, splats
+from webcl._language.reader import chains, environment, lexical, libclang, rules, splats, wording
 from webcl._language.reader.declarations import read_unit
 from webcl._language.reader.scope import Violation
 from webcl._language.signatures import parameters_of
@@ -36,7 +36,7 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
     except libclang.CrashError:
         message = "clang failed on this program without saying where; check it a part at a time"
         raise Rejected([text.source.diagnostic("error", message, 1, 1)]) from None
-    return Program(unit, target, _kernels(unit, fullest), format_log(_filtered(diagnostics, options)))
+    return Program(unit, target, _kernels(unit, fullest, target), format_log(_filtered(diagnostics, options)))
 
 
 def _read(text: Preprocessed, target: Target, options: Sequence[str], diagnostics: list[Diagnostic]) -> Unit:
@@ -45,7 +45,7 @@ def _read(text: Preprocessed, target: Target, options: Sequence[str], diagnostic
     with libclang.parse(prelude, chains.cut(text).text, environment.flags(target, options)) as parsed:
         for severity, message, offset in parsed.diagnostics():
             at = text.token_at(offset)
-            worded = splats.reworded(message, at)
+            worded = wording.reworded(splats.reworded(message, at), target)
             diagnostics.append(text.source.diagnostic(severity, worded, at.line, at.column))
         shown = _filtered(diagnostics, options)
         if any(diagnostic.severity == "error" for diagnostic in shown):
@@ -69,7 +69,7 @@ def _check_brackets(lowered: Unit) -> None:
             raise Violation(message, function.line, function.column)
 
 
-def _kernels(unit: Unit, lowered: Unit) -> dict[str, Kernel]:
+def _kernels(unit: Unit, lowered: Unit, target: Target) -> dict[str, Kernel]:
     private_bytes = footprint.variable_bytes(unit, lowered)
     return {
         name: Kernel(
@@ -77,7 +77,7 @@ def _kernels(unit: Unit, lowered: Unit) -> dict[str, Kernel]:
             parameters_of(function),
             function.required_group_size,
             local_bytes=sum(each.type.size for each in function.variables if each.space == "local"),
-            private_bytes=private_bytes[name],
+            private_bytes=private_bytes[name] + (0 if target.gpu else spills.saved_bytes(unit, function)),
         )
         for name, function in unit.functions.items()
         if function.kernel

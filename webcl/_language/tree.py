@@ -34,6 +34,9 @@ reaches is proved. Otherwise it is proved when the following holds each time it 
     The divisor is not 0, and the operands are not the least value and -1.
 ``image`` (`Builtin`)
     The coordinates, argument 1, lie inside the image, argument 0.
+``extent`` (`Unit.extents`)
+    This one guards nothing: it spares zeroing the rest of a large private variable. Every access that has a
+    site, and may be to that variable, ends within so many bytes of its start.
 """
 
 from __future__ import annotations
@@ -43,7 +46,7 @@ from typing import Literal, NamedTuple
 
 from webcl._language.ctype import Array, Field, Space, Type
 
-SiteKind = Literal["access", "offset", "overflow", "division", "image"]
+SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent"]
 
 # Every name that the writer makes starts with this, and no kernel may.
 RESERVED_PREFIX = "wcl_"
@@ -52,7 +55,10 @@ OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r
 
 
 class Site(NamedTuple):
-    """Where a guard stands in the user's source. `name` is the buffer or image as written there."""
+    """Where a guard stands in the user's source. `name` is the buffer or image as written there.
+
+    `line` follows any #line directive, and `file` is empty unless one has named it.
+    """
 
     kind: SiteKind
     line: int
@@ -60,6 +66,7 @@ class Site(NamedTuple):
     function: str
     name: str = ""
     write: bool = False
+    file: str = ""
 
 
 class Variable:
@@ -448,6 +455,7 @@ class Unit:
     `alignment` is 1 unless a cast or a packed member can misalign a pointer. Then it is the
     strictest alignment so asked for, and every object starts at a multiple of it.
     `preamble` is the text that comes first, and each function comes after those that it calls.
+    `extents` has, for each large private variable, the number of bytes that each of its sites stands for.
     """
 
     def __init__(self, alignment: int = 1) -> None:
@@ -456,6 +464,7 @@ class Unit:
         self.sites: dict[int, Site] = {}
         self.alignment = alignment
         self.preamble: list[str] = []
+        self.extents: dict[Variable, dict[int, int]] = {}
 
 
 def is_place(node: Expression) -> bool:

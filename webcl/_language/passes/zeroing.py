@@ -3,9 +3,10 @@
 from webcl._language import tree
 from webcl._language.ctype import NUMERIC_TYPES, VOID, Array, Pointer, RawPointer, Record, Scalar, Vector
 from webcl._language.passes import helpers
+from webcl._language.passes.checks import span_of
 from webcl._language.passes.nodes import assign, raw_address, read, sequence, size_of
 from webcl._language.passes.rewriting import Pass, Rule
-from webcl._language.tree import Expression, Initialize, Name, Statement, Variable, walk
+from webcl._language.tree import Expression, Initialize, Load, Name, Statement, Variable, walk
 
 _CONSTANT_NODES = (tree.Constant, tree.Symbol, tree.Cast, tree.Unary, tree.Binary, tree.VectorLiteral)
 # Local variables are aligned to this, so that they can be zeroed in large words.
@@ -47,8 +48,22 @@ class ZeroMemory(Pass):
 
     def _clear(self, variable: Variable) -> Expression:
         if isinstance(variable.type, Array | Record):
-            return helpers.clear(variable)
+            return helpers.clear(variable, self._bytes_in_use(variable))
         return assign(variable, self.zero(variable.type))
+
+    def _bytes_in_use(self, variable: Variable) -> int | None:
+        """How far into a large variable the launch can read, if that is proved to be only a part."""
+        extents = self.unit.extents.get(variable, {})
+        proved = [size for site, size in extents.items() if site in self.variant.proved]
+        if not proved:
+            return None
+        # A read with constant subscripts has no site, so the proof says nothing of it.
+        fixed = (each.place for each in walk(self.function.body) if type(each) is Load and each.site is None)
+        roots = ((tree.root_of(place), place) for place in fixed)
+        ends = [
+            span_of(place).end for root, place in roots if type(root) is Name and root.variable is variable
+        ]
+        return max([min(proved), *ends])
 
     def _clear_local_memory(self) -> None:
         """The work-items of a group share the work, and then meet at a barrier."""

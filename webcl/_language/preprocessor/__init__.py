@@ -21,11 +21,19 @@ def preprocess(source: str, macros: Mapping[str, str], name: str) -> Preprocesse
 
     `macros` maps a name, or a name with parameters such as "F(x)", to its replacement, as -D does.
     """
-    size = len(source) + sum(len(head) + len(body) for head, body in macros.items())
+    defined = sum(len(head) + len(body) for head, body in macros.items())
     lines = source.count("\n") + source.count("\r") - source.count("\r\n")
-    for count, limit, unit in ((size, MAX_SOURCE_CHARACTERS, "characters"), (lines, MAX_LINES, "lines")):
+    for count, limit, problem in (
+        (len(source), MAX_SOURCE_CHARACTERS, "the source has {} characters and the limit is {}; split it"),
+        (lines, MAX_LINES, "the source has {} lines and the limit is {}; split it"),
+        (
+            defined,
+            MAX_SOURCE_CHARACTERS,
+            "the -D and predefined macros have {} characters and the limit is {}",
+        ),
+    ):
         if count > limit:
-            message = f"the source has {count} {unit} and the limit is {limit}; split it"
+            message = problem.format(count, limit)
             raise Rejected([Source("", name).diagnostic("error", message, 1, 1)])
     original = Source(source, name)
     reader = Reader(original, [_predefine(head, body) for head, body in macros.items()])

@@ -33,6 +33,10 @@ def _spelling(tokens: list[Token]) -> str:
     return "".join(" " * token.spaced + token.text for token in tokens).strip()
 
 
+def _contents(string: Token) -> str:
+    return re.sub(r'\\(["\\])', r"\1", string.text.removeprefix("L")[1:-1])
+
+
 class Reader:
     """One pass over one source."""
 
@@ -125,18 +129,20 @@ class Reader:
                 raise Refusal(f"invalid preprocessing directive #{directive.text[:80]}", directive)
 
     def _renumber(self, directive: Token, operands: list[Token]) -> None:
-        """Set __LINE__ and __FILE__. Diagnostics go on giving the real line, which they quote."""
+        """Set __LINE__ and __FILE__, and with them the place that diagnostics give."""
         if not operands or not re.fullmatch(r"[0-9]{1,10}", operands[0].text):
             raise Refusal("#line needs a line number", directive)
-        self._expander.line_shift = int(operands[0].text) - directive.line - 1
+        number, file = int(operands[0].text), None
+        self._expander.line_shift = number - directive.line - 1
         if len(operands) > 1 and operands[1].kind is Kind.STRING:
-            self._expander.file_literal = operands[1].text
+            self._expander.file_literal, file = operands[1].text, _contents(operands[1])
+        self._source.renumber(directive.line + 1, number, file)
 
     def _pragma_operator(self, operator: Token, stream: Iterator[Token]) -> list[Token]:
         opening, literal, closing = (next(stream, operator) for _ in range(3))
         if (opening.text, literal.kind, closing.text) != ("(", Kind.STRING, ")"):
             raise Refusal("_Pragma takes one string in brackets", operator)
-        text = re.sub(r'\\(["\\])', r"\1", literal.text.removeprefix("L")[1:-1])
+        text = _contents(literal)
         self._expander.spend(2 * len(text), operator)
         try:
             words = [operator.respelled(word.kind, word.text) for line in read_lines(text) for word in line]

@@ -70,6 +70,9 @@ def _parse_parameters(tokens: list[Token]) -> dict[str, int]:
         if token.text in parameters:
             raise Refusal(f"duplicate macro parameter name '{token.text}'", token)
         after = tokens[index + 1]
+        if after.text == "..." and token.text != "...":
+            message = f"'{token.text}...' is a GNU extension; write '...' here, and {VARIADIC} in the body"
+            raise Refusal(message, token)
         if after.text != ")" and (after.text != "," or token.text == "..."):
             raise Refusal("expected ')' in macro parameter list", after)
         parameters[VARIADIC if token.text == "..." else token.text] = len(parameters)

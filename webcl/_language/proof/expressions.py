@@ -150,6 +150,20 @@ class Evaluator(ABC):
         self._require(site, root.low >= 0 and forward and end <= self.state.range(at.size).low)
         if at.rooted and self.plan.unit.alignment > 1:
             self._require(site, gcd(root.low, root.step) % tree.root_of(place).type.alignment == 0)
+        if self.plan.extents:
+            self._note_extent(tree.root_of(place), self.state.range(at.size), end)
+
+    def _note_extent(self, root: tree.Name | tree.Index, size: Interval, end: int) -> None:
+        """Of a pointer's object only the size is known, so it may be any variable of that size."""
+        self.terms.spend(len(self.plan.extents) // 4)
+        for variable, extents in self.plan.extents.items():
+            if isinstance(root, tree.Name):
+                reaches = root.variable is variable
+            else:
+                is_private = isinstance(root.base.type, Pointer) and root.base.type.space == "private"
+                reaches = is_private and variable.addressed and size.holds(variable.type.size)
+            if reaches:
+                self.failed.update(site for site, extent in extents.items() if end > extent)
 
     def _address(self, node: tree.Address) -> Value | None:
         at = self._locate(node.place)

@@ -25,7 +25,10 @@ class Plan:
         self.kernel = unit.functions[kernel_name]
         outline = Outline(unit, self.kernel)
         relevance = Relevance(outline)
-        self.needed, self.live, self.sites = relevance.needed, relevance.live, relevance.sites
+        self.needed, self.live = relevance.needed, relevance.live
+        declared = {node.variable for node, _ in outline.nodes if isinstance(node, tree.Initialize)}
+        self.extents = {variable: sites for variable, sites in unit.extents.items() if variable in declared}
+        self.sites = relevance.sites.union(*self.extents.values())
         self.untrusted = untrusted_conditions(outline)
         self.inputs = {
             position: parameter

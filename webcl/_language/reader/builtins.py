@@ -39,15 +39,17 @@ _PLAIN = {
     *(f"{how}_{name}" for how in ("half", "native") for name in _APPROXIMATE.split()),
 }
 _LENGTH, _ROUNDING = "(2|3|4|8|16)?", "(_rt[eznp])?"
-_CONVERSION = re.compile(f"(convert|as)_([a-z]+){_LENGTH}(_sat)?{_ROUNDING}")
-_VECTOR_ACCESS = re.compile(f"v(load|store)(a?)(_half)?{_LENGTH}{_ROUNDING}")
-_ATOMIC = re.compile("atom(ic)?_(add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor)")
+_INTEGER, _FLOAT = f"u?(char|short|int|long){_LENGTH}", f"(half|float|double){_LENGTH}"
+_CONVERSION = re.compile(f"as_({_INTEGER}|{_FLOAT})|convert_({_INTEGER}(_sat)?|{_FLOAT}){_ROUNDING}")
+# The name goes on with a length or with `_half`.
+_VECTOR_ACCESS = re.compile(rf"v(load|store)(?=\d|a?_half)(a?)(_half)?{_LENGTH}{_ROUNDING}")
+ATOMIC = re.compile("atom(ic)?_(add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor)")
 _IMAGE_ACCESS = re.compile("(read|write)_image(f|i|ui|h)")
 
 
 def is_builtin(name: str) -> bool:
     """Whether WebCL C has a built-in function of this name."""
-    patterns = (_CONVERSION, _VECTOR_ACCESS, _ATOMIC, _IMAGE_ACCESS)
+    patterns = (_CONVERSION, _VECTOR_ACCESS, ATOMIC, _IMAGE_ACCESS)
     return name in _PLAIN or name in OUT_POINTER or any(pattern.fullmatch(name) for pattern in patterns)
 
 
@@ -59,7 +61,7 @@ def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expr
         return Cast(VOID, Comma(arguments[-1].type, arguments))
     if parts := _VECTOR_ACCESS.fullmatch(name):
         return _vector_access(make, at, parts, type, arguments)
-    if _ATOMIC.fullmatch(name):
+    if ATOMIC.fullmatch(name):
         return Builtin(type, name, [_window(make, at, arguments[0], write=True), *arguments[1:]])
     if name in OUT_POINTER:
         return Builtin(type, name, [*arguments[:-1], _window(make, at, arguments[-1], write=True)])

@@ -59,16 +59,23 @@ def _declare(scope: Scope, node: Node, declarations: list[Node]) -> None:
     function = Function(name, result, [], *scope.locate(node))
     for declaration in declarations:
         _read_attributes(scope, declaration, function)
-    if function.kernel and (
-        name.startswith(RESERVED_PREFIX) or is_builtin(name) or name in scope.unit.functions
-    ):
-        raise scope.violation(node, f"the name '{name}' is reserved or taken; rename the kernel")
+    if function.kernel and (clash := _clash(scope, name)):
+        raise scope.violation(node, f"the name '{name}' {clash}; rename the kernel")
     if name in scope.unit.functions:
         function.name = f"{name}.{len(scope.unit.functions)}"
     for child in node.children:
         if child.kind == Kind.PARAMETER:
             function.parameters.append(_parameter(scope, child, function.kernel))
     scope.functions[node.identity] = scope.unit.functions[function.name] = function
+
+
+def _clash(scope: Scope, name: str) -> str:
+    """Why a kernel cannot have a name, which unlike any other reaches the driver as it stands."""
+    if name.startswith(RESERVED_PREFIX):
+        return f"starts with '{RESERVED_PREFIX}', which is reserved"
+    if is_builtin(name):
+        return "is reserved for a built-in function"
+    return "is taken by another function" if name in scope.unit.functions else ""
 
 
 def _read_attributes(scope: Scope, node: Node, function: Function) -> None:

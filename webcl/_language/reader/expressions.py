@@ -179,7 +179,9 @@ class ExpressionReader:
         if isinstance(base.type, Vector):
             return self._component(node, base, base.type, index)
         base = self.make.value(node, base)
-        return self.make.element(node, *((index, base) if isinstance(index.type, Pointer) else (base, index)))
+        return self.make.subscript(
+            node, *((index, base) if isinstance(index.type, Pointer) else (base, index))
+        )
 
     def _component(self, node: Node, base: Expression, type: Vector, index: Expression) -> Expression:
         """`v[i]`, which OpenCL lacks and every driver accepts."""

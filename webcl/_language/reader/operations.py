@@ -57,7 +57,8 @@ def promoted(type: Type) -> Type:
     return INT if ctype.is_integer(type) and type.size < INT.size else type
 
 
-def _fold(symbol: str, left: int, right: int, bits: int) -> int:
+def fold(symbol: str, left: int, right: int, bits: int) -> int:
+    """Integer arithmetic or a comparison, before the result is wrapped to its type."""
     if symbol in ("<<", ">>"):
         return left << right % bits if symbol == "<<" else left >> right % bits
     if symbol in ("/", "%"):
@@ -118,6 +119,28 @@ def _is_static(place: Expression) -> bool:
     return isinstance(root_of(place), Name)
 
 
+def _shortened(place: Index) -> Expression:
+    """`(&x)[0]` as `x`, and `(&a[0])[i]` as `a[i]`."""
+    if isinstance(place.base, Address):
+        start = place.base.place
+        if whole_number(place.index) == 0:
+            return start
+        if isinstance(start, Index) and whole_number(start.index) == 0:
+            return Index(place.type, start.base, place.index, place.stride)
+    return place
+
+
+def _may_step_back(place: Expression) -> bool:
+    """Whether a place may have a negative subscript, which puts it out of bounds, and yet lie in its object.
+
+    A pointer to the same bytes is in bounds.
+    """
+    steps = steps_of(place)
+    indices = [whole_number(step.index) for step in steps if isinstance(step, Index)]
+    is_whole_array = len(steps) == 1 and isinstance(root_of(place), Name)
+    return not is_whole_array and any(index is None or index < 0 for index in indices)
+
+
 def _strays(place: Swizzle) -> bool:
     """Whether components reach the fourth of three, other than as the whole `hi` or `odd` of a 3-vector."""
     assert isinstance(place.base.type, Vector)
@@ -130,13 +153,17 @@ class Operations:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+        # The pointers that are just an array, used as a value.
+        self._arrays: set[Expression] = set()
 
     def value(self, at: Node, node: Expression) -> Expression:
         """Read a place, or let an array decay. A value stays as it is."""
         if not is_place(node):
             return node
         if isinstance(node.type, Array):
-            return self.address(at, Index(node.type.element, node, ZERO, node.type.element.size))
+            pointer = self.address(at, Index(node.type.element, node, ZERO, node.type.element.size))
+            self._arrays.add(pointer)
+            return pointer
         if isinstance(node, Name):
             return self.scope.known_values.get(node.variable) or Load(node.type, node)
         check_storable(node.type)
@@ -172,27 +199,31 @@ class Operations:
     def pointer_to(self, target: Type, space: Space, volatile: bool = False) -> Pointer:
         return Pointer(target, space, self.scope.types.pointer_size, volatile)
 
+    def subscript(self, at: Node, pointer: Expression, index: Expression) -> Expression:
+        """The place `pointer[index]` as the user wrote it, where `pointer` may be an array."""
+        if pointer in self._arrays:
+            return _shortened(self._indexed(at, pointer, index))
+        return self.element(at, pointer, index)
+
     def element(self, at: Node, pointer: Expression, index: Expression = ZERO, stride: int = 0) -> Expression:
-        """The place `pointer[index]`. Where the pointer is a plain address, no pointer is made at all."""
+        """The place `pointer[index]`. Where that changes no bounds, no pointer is made at all."""
+        place = self._indexed(at, pointer, index, stride)
+        short = _shortened(place)
+        return place if _may_step_back(short) and not is_packed(short) else short
+
+    def _indexed(self, at: Node, pointer: Expression, index: Expression, stride: int = 0) -> Index:
         if not isinstance(pointer.type, Pointer) or not pointer.type.target.size:
             raise self.scope.violation(at, "this does not point at a complete type")
-        target = pointer.type.target
         if (position := whole_number(index)) is not None and index.type.size == 8:
             index = Constant(LONG, LONG.wrap(position))
-        if isinstance(pointer, Address):
-            place = pointer.place
-            if position == 0:
-                return place
-            if isinstance(place, Index) and whole_number(place.index) == 0:
-                pointer = place.base
-        return Index(target, pointer, index, stride or target.size)
+        return Index(pointer.type.target, pointer, index, stride or pointer.type.target.size)
 
     def advance(self, at: Node, symbol: str, pointer: Expression, count: Expression) -> Expression:
         """`pointer + count` or `pointer - count`."""
         if symbol == "-":
             wide = self.convert(at, count, LONG)
             count = self.binary(at, "-", LONG, Constant(LONG, 0), wide)
-        return self.address(at, self.element(at, pointer, count))
+        return self.address(at, _shortened(self._indexed(at, pointer, count)))
 
     def materialise(self, at: Node, node: Expression) -> Expression:
         """A place that holds a value, for reaching into a structure or vector that is in no variable."""
@@ -255,7 +286,7 @@ class Operations:
             return self._with_pointer(at, symbol, type, left, right)
         first, second = whole_number(left), whole_number(right)
         if first is not None and second is not None and isinstance(type, Scalar):
-            return Constant(type, type.wrap(_fold(symbol, first, second, 8 * type.size)))
+            return Constant(type, type.wrap(fold(symbol, first, second, 8 * type.size)))
         site, lane = None, ctype.lane(type)
         if symbol in ("/", "%") and lane and lane.kind != "float":
             divisor = whole_number(right.operand) if isinstance(right, Cast) and lane != type else second

@@ -1,6 +1,7 @@
 """Rules that concern a whole function or the whole program, and the facts found along the way."""
 
 from graphlib import CycleError, TopologicalSorter
+from itertools import count
 
 from webcl._language import ctype, limits
 from webcl._language.ctype import Array, Pointer, Record, Type
@@ -19,12 +20,16 @@ from webcl._language.tree import (
     Index,
     Load,
     Name,
+    Site,
     Statement,
     Unit,
     Window,
     children,
     root_of,
 )
+
+# Zeroing a private variable of this size can take longer than the rest of a short kernel.
+_LARGE_BYTES = 1024
 
 
 def check(unit: Unit) -> None:
@@ -40,6 +45,7 @@ def check(unit: Unit) -> None:
                 live.add(node.site)
             _note(unit, node)
     unit.sites = {number: site for number, site in unit.sites.items() if number in live}
+    _add_extents(unit)
     _check_calls(unit, calls, sizes)
     storing: set[str] = set()
     outlets: set[str] = set()
@@ -81,6 +87,19 @@ def _note(unit: Unit, node: Statement) -> None:
         wanted = node.type.target.alignment
         if wanted > node.operand.type.target.alignment:
             unit.alignment = max(unit.alignment, wanted)
+
+
+def _add_extents(unit: Unit) -> None:
+    """Give each large private variable sites for its first 64 bytes, its first 256, and so on up to a quarter."""
+    numbers = count(max(unit.sites, default=-1) + 1)
+    for function in unit.functions.values():
+        for variable in function.variables:
+            size = variable.type.size
+            if variable.space == "private" and size >= _LARGE_BYTES and not ctype.is_sealed(variable.type):
+                extents = {next(numbers): 1 << bits for bits in range(6, size.bit_length() - 2, 2)}
+                site = Site("extent", function.line, function.column, function.name, variable.name)
+                unit.extents[variable] = extents
+                unit.sites.update(dict.fromkeys(extents, site))
 
 
 def _check_calls(unit: Unit, calls: dict[str, list[str]], sizes: dict[str, int]) -> None:

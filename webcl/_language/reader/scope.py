@@ -67,7 +67,9 @@ class Scope:
         if self.function is None:
             return None
         number = len(self.unit.sites)
-        self.unit.sites[number] = Site(kind, *self.locate(node), self.function.name, name, write)
+        line, column = self.locate(node)
+        file, line = self.text.source.presumed(line)
+        self.unit.sites[number] = Site(kind, line, column, self.function.name, name, write, file)
         return number
 
     def add_variable(self, node: Node, variable: Variable) -> Variable:

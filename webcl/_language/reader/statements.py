@@ -146,9 +146,10 @@ class StatementReader:
                 raise scope.violation(node, "a sampler must be initialised where it is declared")
             scope.samplers[node.identity] = self._expressions.value(source)
             return []
-        if space != "private" and ctype.is_sealed(type):
-            raise scope.violation(node, f"{space} memory cannot hold pointers in WebCL C; store an index")
         variable = Variable(libclang.spelling(node.cursor), type, space, volatile)
+        if space != "private" and ctype.is_sealed(type):
+            message = f"{space} memory cannot hold pointers in WebCL C; {_instead_of_pointers(variable)}"
+            raise scope.violation(node, message)
         scope.variables[node.identity] = variable
         if space == "constant":
             self._constant(variable, source)
@@ -167,3 +168,16 @@ class StatementReader:
             for _, value in definition.parts:
                 if isinstance(value, Constant):
                     scope.known_values[variable] = value
+
+
+def _instead_of_pointers(variable: Variable) -> str:
+    type = variable.type
+    if variable.space == "constant" and isinstance(type, ctype.Pointer):
+        return f"declare the data itself, as the array {variable.name}[]"
+    if (
+        variable.space == "constant"
+        and isinstance(type, ctype.Array)
+        and isinstance(type.element, ctype.Pointer)
+    ):
+        return f"declare the data itself, as the rows of the array {variable.name}[{type.length}][N]"
+    return "store an index"

@@ -51,7 +51,8 @@ class FunctionWriter:
             return f"static inline {result} {name}({listed})"
         size = function.required_group_size
         attribute = f"__attribute__((reqd_work_group_size{size})) " if size else ""
-        return f"kernel {attribute}void {function.name}({listed})"
+        # Drivers rename some functions of later OpenCL versions with macros, which would rename the kernel too.
+        return f"#undef {function.name}\nkernel {attribute}void {function.name}({listed})"
 
     def _statements(self, statements: list[Statement], indent: str, switched: Type = VOID) -> None:
         add = self._lines.append
