@@ -80,4 +80,5 @@ def _take_finished() -> list[_Report]:
 def _describe(kernel_name: str, fault: language.Fault) -> str:
     outcome = "write to {} was dropped" if fault.write else "read of {} gave zero"
     access = outcome.format(f"{fault.name!r} at index {fault.index}")
-    return f"kernel {kernel_name!r}, line {fault.line}: out-of-bounds {access} (work-item {fault.work_item})"
+    place = f"line {fault.line} of {fault.file!r}" if fault.file else f"line {fault.line}"
+    return f"kernel {kernel_name!r}, {place}: out-of-bounds {access} (work-item {fault.work_item})"
