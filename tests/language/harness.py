@@ -11,6 +11,12 @@ from webcl import _driver as driver
 from webcl._language import REPORT_BYTES, Features, Target, translate
 
 FENCE_BYTE = 0x5A
+DRIVER_FAULTS = (
+    "needs_constant_dimensions",
+    "adds_loop_barriers",
+    "copies_barrier_tails",
+    "needs_constant_samplers",
+)
 
 
 @dataclass
@@ -37,16 +43,11 @@ def queue():
 
 
 def device_target(**changes):
+    """The target that the library gives the compiler for this device."""
     device = queue().device
-    gpu = bool(device.type & cl.device_type.GPU)
-    facts = {
-        "address_bits": device.address_bits,
-        "gpu": gpu,
-        "needs_constant_dimensions": driver.is_pocl7(device),
-        "adds_loop_barriers": driver.is_pocl7(device),
-        "needs_constant_samplers": device.platform.name == "Portable Computing Language",
-    }
-    return Target(**facts | changes)
+    (facts,) = (each for each in driver.discover() if each.handle == device)
+    faults = {name: getattr(facts, name) for name in DRIVER_FAULTS}
+    return Target(**{"address_bits": device.address_bits, "gpu": facts.stack is None} | faults | changes)
 
 
 def build(text):

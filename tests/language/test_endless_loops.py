@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-import webcl
+from tests.language.public import build, run
 
 ITEMS, ELEMENTS, CANARY = 32, 5, -77
 # Each ends at once here. The first five would spin if a guard failed, and the rest if the data differed.
@@ -36,20 +36,11 @@ kernel void {name}(global int *out, global const int *keys, int count) {{
 
 @pytest.fixture(scope="module")
 def program():
-    program = webcl.createContext().createProgram(SOURCE)
-    program.build()
-    return program
+    return build(SOURCE)
 
 
 @pytest.mark.parametrize("name", LOOPS)
 def test_idle_work_items_stay_out_of_the_loop(program, name):
-    context = program.getInfo(webcl.PROGRAM_CONTEXT)
-    queue, kernel = context.createCommandQueue(), program.createKernel(name)
-    out, keys = np.full(ITEMS, CANARY, np.int32), np.ones(ITEMS, np.int32)
-    buffer = context.createBuffer(webcl.MEM_READ_WRITE, out.nbytes, out)
-    kernel.setArg(0, buffer)
-    kernel.setArg(1, context.createBuffer(webcl.MEM_READ_ONLY, keys.nbytes, keys))
-    kernel.setArg(2, ELEMENTS)
-    queue.enqueueNDRangeKernel(kernel, 1, None, [ITEMS], [ITEMS])
-    queue.enqueueReadBuffer(buffer, True, 0, out.nbytes, out)
+    out = np.full(ITEMS, CANARY, np.int32)
+    run(program, name, out, np.ones(ITEMS, np.int32), ELEMENTS, items=ITEMS, group=ITEMS)
     assert out.tolist() == [*range(ELEMENTS), *[CANARY] * (ITEMS - ELEMENTS)]

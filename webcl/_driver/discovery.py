@@ -58,6 +58,7 @@ class DeviceFacts(NamedTuple):
     #: Faults of the driver's compiler, which `Target` describes.
     needs_constant_dimensions: bool
     adds_loop_barriers: bool
+    copies_barrier_tails: bool
     needs_constant_samplers: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
@@ -133,6 +134,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         frees_sub_buffers_newest_first=platform.name.startswith("NVIDIA"),
         needs_constant_dimensions=pocl.is_pocl7(device),
         adds_loop_barriers=pocl.is_pocl7(device),
+        copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
         needs_constant_samplers=is_pocl_cpu,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )

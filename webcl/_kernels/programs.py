@@ -133,6 +133,7 @@ class Program(Resource[driver.Context]):
             gpu=device.facts.stack is None,
             needs_constant_dimensions=device.facts.needs_constant_dimensions,
             adds_loop_barriers=device.facts.adds_loop_barriers,
+            copies_barrier_tails=device.facts.copies_barrier_tails,
             needs_constant_samplers=device.facts.needs_constant_samplers,
         )
         try:

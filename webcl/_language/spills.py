@@ -54,16 +54,12 @@ class _Tally(NamedTuple):
 def saved_bytes(unit: Unit, kernel: Function) -> int:
     """For one work-item. It is 0 for a kernel without barriers."""
     functions = tree.functions_used_by(unit, kernel.name).values()
-    if not any(_is_barrier(node) for function in functions for node in walk(function.body)):
+    if not any(tree.is_barrier(node) for function in functions for node in walk(function.body)):
         return 0
     tally = _Counter(unit).block(kernel.body, {})
     variables = {written_by(node) for function in functions for node in walk(function.body)}
     at_one_barrier = sum(stored_size(variable.type) for variable in variables if variable)
     return tally.loaded + min(tally.assigned, tally.barriers * at_one_barrier)
-
-
-def _is_barrier(node: Statement) -> bool:
-    return isinstance(node, tree.Builtin) and node.name == "barrier"
 
 
 class _Counter:
@@ -92,7 +88,7 @@ class _Counter:
             size = node.width if isinstance(node, tree.Window) else stored_size(node.type)
             return inner.then(_Tally(operations=1, trailing=size + _ADDRESS_BYTES))
         if isinstance(node, tree.Binary | tree.Builtin):
-            return inner.then(_Tally(operations=1, barriers=_is_barrier(node)))
+            return inner.then(_Tally(operations=1, barriers=tree.is_barrier(node)))
         return inner
 
     def _call(self, node: tree.Call, known: _Known) -> _Tally:

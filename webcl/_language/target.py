@@ -17,5 +17,7 @@ class Target:
     needs_constant_dimensions: bool = False
     #: The driver adds barriers to the loops of a kernel that has one, and aborts on many that are in a branch.
     adds_loop_barriers: bool = False
+    #: The driver copies the code after a conditional barrier for each edge to it, and then takes one for all.
+    copies_barrier_tails: bool = False
     #: The driver crashes if its optimiser merges two calls that name different declared samplers.
     needs_constant_samplers: bool = False

@@ -415,7 +415,18 @@ class Return:
         self.value = value
 
 
-Statement = Expression | If | Loop | Label | Switch | Jump | Return
+class Landing:
+    """Made by a pass: where a `Goto` goes."""
+
+
+class Goto:
+    """Made by a pass: jumps forward."""
+
+    def __init__(self, landing: Landing) -> None:
+        self.landing = landing
+
+
+Statement = Expression | If | Loop | Label | Switch | Jump | Return | Landing | Goto
 
 
 class Function:
@@ -472,6 +483,11 @@ def is_place(node: Expression) -> bool:
     while isinstance(node, Swizzle):
         node = node.base
     return isinstance(node, Name | Index | Member)
+
+
+def is_barrier(node: Statement) -> bool:
+    """Whether a node is a call of `barrier`."""
+    return type(node) is Builtin and node.name == "barrier"
 
 
 def variable_read_by(node: Expression) -> Variable | None:

@@ -11,6 +11,7 @@ from webcl._language.passes.barriers import AvoidLoopBarriers, HideSplittingCond
 from webcl._language.passes.bounds import GuardAccesses
 from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
 from webcl._language.passes.hidden import DeclareHiddenArguments
+from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.pointers import LowerPointers
 from webcl._language.passes.report import ReportFaults
@@ -53,5 +54,7 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     yield GuardAccesses
     if variant.features.report:
         yield ReportFaults
+    if target.copies_barrier_tails:
+        yield JoinBranches
     yield LowerPointers
     yield MakeStatements

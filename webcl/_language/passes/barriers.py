@@ -4,6 +4,8 @@ Such a driver lets the first work-item choose the way at any branch that seems t
 reached. The others are taken along, whatever their own conditions say.
 """
 
+from collections.abc import Callable
+
 from webcl._language import tree
 from webcl._language.ctype import INT, UINT, VOID
 from webcl._language.passes import helpers
@@ -22,7 +24,7 @@ class HideSplittingConditions(Pass):
     """
 
     def rules(self) -> dict[type, Rule]:
-        outline = _outline(self.unit, _with_barriers(self.unit))
+        outline = _outline(self.unit)
         self._splitting = untrusted_conditions(outline)
         return dict.fromkeys(map(type, self._splitting), self._condition)
 
@@ -46,7 +48,7 @@ class KeepLoopExits(Pass):
     """
 
     def rules(self) -> dict[type, Rule]:
-        outline = _outline(self.unit, _with_barriers(self.unit))
+        outline = _outline(self.unit)
         meeting = outline.containing(outline.barriers())
         loops = (node for node, _ in outline.nodes if isinstance(node, Loop))
         self._endless = {loop for loop in loops if loop not in meeting and not always_ends(loop)}
@@ -72,7 +74,7 @@ class AvoidLoopBarriers(Pass):
     """
 
     def run(self) -> Unit:
-        self._waiting = _with_barriers(self.unit)
+        self._waiting = functions_holding(self.unit, tree.is_barrier)
         return super().run()
 
     def rewrite_function(self) -> list[Statement]:
@@ -85,22 +87,19 @@ class AvoidLoopBarriers(Pass):
         return self.function.body
 
 
-def _with_barriers(unit: Unit) -> set[str]:
-    """The functions that call `barrier`, directly or not."""
+def functions_holding(unit: Unit, test: Callable[[Statement], bool]) -> set[str]:
+    """The functions that hold such a node, or call one that does."""
     found: set[str] = set()
     for name, function in unit.functions.items():
-        if any(
-            (type(node) is Builtin and node.name == "barrier") or (type(node) is Call and node.name in found)
-            for node in walk(function.body)
-        ):
+        if any(test(node) or (type(node) is Call and node.name in found) for node in walk(function.body)):
             found.add(name)
     return found
 
 
-def _outline(unit: Unit, names: set[str]) -> Outline:
-    """Of one caller of the kernels among `names`, so that a function that many share is looked at once."""
-    caller = Function("", VOID, [], 1, 1)
+def _outline(unit: Unit) -> Outline:
+    """Of one caller of the kernels with barriers, so that a function that many share is looked at once."""
+    caller, waiting = Function("", VOID, [], 1, 1), functions_holding(unit, tree.is_barrier)
     for name, function in unit.functions.items():
-        if function.kernel and name in names:
+        if function.kernel and name in waiting:
             caller.body.append(Call(VOID, name, [Constant(each.type, 0) for each in function.parameters]))
     return Outline(unit, caller)

@@ -72,4 +72,4 @@ def _prevents_splitting(node: Statement, counter: Variable) -> bool:
         return node.keyword == "break"
     if isinstance(node, Assign):
         return isinstance(root := root_of(node.place), Name) and root.variable is counter
-    return isinstance(node, Loop | tree.Call) or (isinstance(node, tree.Builtin) and node.name == "barrier")
+    return isinstance(node, Loop | tree.Call) or tree.is_barrier(node)

@@ -62,9 +62,9 @@ class Outline:
         """The given nodes, and the nodes and functions that hold or call them."""
         return self._outward.reach(nodes)
 
-    def barriers(self) -> list[tree.Builtin]:
+    def barriers(self) -> list[tree.Statement]:
         """The calls of `barrier`."""
-        return [node for node, _ in self.nodes if isinstance(node, tree.Builtin) and node.name == "barrier"]
+        return [node for node, _ in self.nodes if tree.is_barrier(node)]
 
     def ancestors(self, node: tree.Statement) -> Iterator[tree.Statement]:
         """The nodes around a node in its function, innermost first."""

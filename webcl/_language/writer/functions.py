@@ -74,6 +74,10 @@ class FunctionWriter:
                     add(f"{indent}{label}:;")
                 case tree.Jump():
                     add(f"{indent}{node.keyword};")
+                case tree.Goto():
+                    add(f"{indent}goto {self._names.label(node.landing)};")
+                case tree.Landing():
+                    add(f"{indent}{self._names.label(node)}:;")
                 case tree.Return():
                     add(f"{indent}return {self._write(node.value)};" if node.value else f"{indent}return;")
 

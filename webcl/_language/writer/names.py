@@ -4,7 +4,7 @@ No name of the user's but a kernel's is written as it stands, so none can clash 
 """
 
 from webcl._language.ctype import Array, Field, Opaque, Pointer, RawPointer, Record, Scalar, Type, Vector
-from webcl._language.tree import RESERVED_PREFIX, Variable
+from webcl._language.tree import RESERVED_PREFIX, Landing, Variable
 
 
 def member_name(field: Field) -> str:
@@ -38,6 +38,9 @@ class Names:
 
     def function(self, name: str) -> str:
         return self._name(("function", name), name)
+
+    def label(self, landing: Landing) -> str:
+        return self._name(landing, "end")
 
     def sampler(self, flags: str) -> str:
         name = self._name(flags, "sampler")
