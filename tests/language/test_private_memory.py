@@ -1,0 +1,99 @@
+"""What barriers add to a work-item's private memory, and how much of a large variable is zeroed."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.language import harness
+from tests.language.proof.launches import Subject
+from webcl._language import Target, translate
+
+STEP = "s = s * 0.5f + a[(me + i) & 1023]; barrier(CLK_GLOBAL_MEM_FENCE);"
+HELPERS = f"""
+float16 double_step(global float16 *a, float16 s, int me, int i) {{ {STEP} i++; {STEP} return s; }}
+float16 steps(global float16 *a, float16 s, int me, int count) {{
+    _Pragma("unroll") for (int i = 0; i < count; i++) {{ {STEP} }}
+    return s;
+}}"""
+# Each has 48 barriers once its calls are inlined and its loops unrolled.
+MANY_BARRIERS = {
+    "written out": f"int i = 0; {(STEP + 'i++;') * 48}",
+    "called": "".join(f"s = double_step(a, s, me, {2 * i});" for i in range(24)),
+    "unrolled": f'_Pragma("unroll") for (int i = 96; i > 0; i -= 2) {{ {STEP} }}',
+    "unrolled in part": f'_Pragma("unroll 48") for (int i = 0; i < n; i++) {{ {STEP} }}',
+    "unrolled once inlined": "const int count = 6; s = steps(a, s, me, 8 * count);",
+    "unrolled unasked": f"for (int j = 0; j < 8; j++) for (int i = 0; i < 6; i++) {{ {STEP} }}",
+}
+
+
+def with_barriers(body):
+    start = "int me = get_global_id(0); float16 s = 0;"
+    return f"{HELPERS}\nkernel void k(global float16 *a, int n) {{ {start} {body} a[me] = s; }}"
+
+
+def private_bytes(body, **target):
+    return translate(with_barriers(body), Target(**target)).kernels["k"].private_bytes
+
+
+@pytest.mark.parametrize("form", MANY_BARRIERS)
+def test_each_barrier_counts_on_a_cpu_alone(form):
+    assert 48 * 64 <= private_bytes(MANY_BARRIERS[form]) <= 48 * 64 * 4
+    assert private_bytes(MANY_BARRIERS[form], gpu=True) < 512
+
+
+def test_a_loop_that_stays_a_loop_counts_once():
+    assert private_bytes(f"for (int i = 0; i < n; i++) {{ {STEP} }}") < 512
+    assert private_bytes(f"for (int i = 0; i < 5000; i++) {{ {STEP} }}") < 512
+
+
+def test_the_chosen_group_and_the_advised_one_fit_on_the_stack():
+    script = """import sys, numpy as np, webcl
+from tests.language.public import build, run
+program = build(sys.argv[1])
+advised = program.createKernel("k").getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE)
+for items, group in (16384, None), (advised, advised):
+    run(program, "k", np.zeros((16384, 16), np.float32), 0, items=items, group=group)"""
+    body = MANY_BARRIERS["unrolled once inlined"]
+    result = subprocess.run(
+        [sys.executable, "-c", script, with_barriers(body)], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+
+
+# Each round reads some of a large array before anything is written to it, and then soils all that it may read.
+READS = {
+    "subscript": "for (int i = 0; i < n; i++) { seen |= big[i]; big[i] = -1; }",
+    "pointer": "seen |= swap(big + 1, n - 1);",
+    "wider type": "for (int i = 0; i < n / 4; i++) { seen |= vload4(i, big).w; vstore4((int4)-1, i, big); }",
+    "and a constant": "seen |= big[n - 1] | big[900]; big[n - 1] = big[900] = -1;",
+}
+LARGE = """
+int swap(int *p, int n) {{ int seen = 0; for (int i = 0; i < n; i++) {{ seen |= p[i]; p[i] = -1; }} return seen; }}
+kernel void k(global int *out, int n) {{
+    int seen = 0;
+    for (int round = 0; round < out[1]; round++) {{ int big[1024]; {} }}
+    *out = seen;
+}}"""
+
+
+def zeroed_bytes(subject, proved):
+    (extents,) = subject.program.unit.extents.values()
+    return min((size for site, size in extents.items() if site in proved), default=4096)
+
+
+@pytest.mark.parametrize("form", READS)
+def test_a_large_array_is_zeroed_as_far_as_a_launch_reaches(form):
+    subject = Subject(LARGE.format(READS[form]))
+    reached = [zeroed_bytes(subject, subject.prove([8, n])) for n in (16, 20, 256, 260)]
+    assert reached == [64, 256, 1024, 4096]
+    out = np.int32([5, 3])
+    built = harness.build(subject.program.source(subject.prove([8, 64])))
+    harness.launch(built, "k", [out, 64])
+    assert out[0] == 0
+
+
+def test_a_subscript_from_memory_has_the_whole_array_zeroed():
+    subject = Subject(LARGE.format("seen |= swap(big, out[0]);"))
+    assert zeroed_bytes(subject, subject.prove([8, 1])) == 4096
