@@ -1,0 +1,66 @@
+"""Calls functions in a child process, which is replaced when it crashes or overruns."""
+
+import multiprocessing
+import os
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any, Literal, TypeVar
+
+_Value = TypeVar("_Value")
+
+
+class Failure(Exception):
+    """A call gave no result."""
+
+    def __init__(self, kind: Literal["raised", "crashed", "overran"], detail: str) -> None:
+        super().__init__(f"{kind}: {detail}")
+        self.kind, self.detail = kind, detail
+
+
+class Child:
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self._process: multiprocessing.process.BaseProcess | None = None
+
+    def call(self, function: Callable[..., _Value], *arguments: object) -> _Value:
+        """The function's result, or else `Failure`."""
+        process = self._process or self._start()
+        try:
+            self._connection.send((function, arguments))
+            if not self._connection.poll(self.seconds):
+                self.stop()
+                raise Failure("overran", f"no end after {self.seconds:g} s")
+            error, value = self._connection.recv()
+        except (EOFError, ConnectionError):
+            self.stop()
+            raise Failure("crashed", f"exit status {process.exitcode}") from None
+        if error:
+            raise Failure("raised", error)
+        result: _Value = value
+        return result
+
+    def _start(self) -> multiprocessing.process.BaseProcess:
+        spawn = multiprocessing.get_context("spawn")
+        self._connection, theirs = spawn.Pipe()
+        self._process = spawn.Process(target=_serve, args=(theirs,), daemon=True)
+        self._process.start()
+        theirs.close()
+        return self._process
+
+    def stop(self) -> None:
+        """End the process, whatever it is doing. The next call starts another."""
+        if self._process is not None:
+            self._process.kill()
+            self._process.join()
+            self._connection.close()
+            self._process = None
+
+
+def _serve(connection: "Connection[Any, Any]") -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Drivers print their compilers' messages there.
+    while True:
+        function, arguments = connection.recv()
+        try:
+            connection.send((None, function(*arguments)))
+        except Exception as error:
+            connection.send((f"{type(error).__name__}: {error}", None))

@@ -1,0 +1,154 @@
+"""Judges each launch of each kernel in a file."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from conformance.differential import sides
+from conformance.differential.child import Child, Failure
+from conformance.differential.launches import SCENARIOS, Launch, make_launch
+from conformance.differential.sides import Code, Result
+
+_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"]+)".*$', re.MULTILINE)
+
+
+class Verdict(Enum):
+    """Those in capitals are against webcl, until someone explains them."""
+
+    SAME = "same"
+    CONFINED = "out of bounds, and confined"
+    UNOPTIMISED = "same as the plain driver with its optimiser off"
+    UNSETTLED = "the plain driver disagrees with itself"
+    NO_REFERENCE = "no result from the plain driver"
+    NOT_OPENCL = "the driver refuses the file too"
+    REFUSED = "refused by webcl alone"
+    DIFFERENT = "DIFFERENT"
+    ESCAPED = "WROTE OUTSIDE ITS BUFFERS"
+    FAILED = "NO RESULT FROM WEBCL"
+
+    @property
+    def is_failure(self) -> bool:
+        return self.value.isupper()
+
+
+class Finding(NamedTuple):
+    """`subject` names the kernel and the scenario, unless the finding is about the whole file."""
+
+    subject: str
+    verdict: Verdict
+    detail: str = ""
+
+
+def read_source(path: Path, including: tuple[Path, ...] = ()) -> str:
+    """A file's text, with the files that it includes pasted in where they lie beside it or one folder up."""
+
+    def pasted(directive: re.Match[str]) -> str:
+        candidates = ((folder / directive[1]).resolve() for folder in (path.parent, path.parent.parent))
+        header = next((each for each in candidates if each.is_file()), None)
+        if header is None:
+            return directive[0]
+        inner = "" if header in including else read_source(header, (*including, header))
+        line = text.count("\n", 0, directive.end()) + 2
+        return f'#line 1 "{header.name}"\n{inner}\n#line {line} "{path.name}"'
+
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    return _INCLUDE.sub(pasted, text)
+
+
+class Comparison:
+    """Has a child process for each side, so that an unchecked kernel cannot harm a checked one."""
+
+    def __init__(self, seconds: float) -> None:
+        self._ours, self._plain = Child(seconds), Child(seconds)
+
+    def __enter__(self) -> "Comparison":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._ours.stop()
+        self._plain.stop()
+
+    def device_name(self) -> str:
+        return self._ours.call(sides.device_name)
+
+    def of_program(self, code: Code) -> Iterator[Finding]:
+        """A finding for each kernel in each scenario, or a single one if the program does not build."""
+        try:
+            signatures = self._ours.call(sides.signatures, code)
+        except Failure as failure:
+            yield self._unbuilt(code, failure)
+            return
+        for signature in signatures:
+            for scenario in SCENARIOS:
+                verdict, detail = self._of_launch(code, make_launch(signature, scenario))
+                yield Finding(f"{signature.name}, {scenario.name}", verdict, detail)
+
+    def _unbuilt(self, code: Code, failure: Failure) -> Finding:
+        reason = next((line for line in failure.detail.splitlines() if "error:" in line), str(failure))
+        try:
+            self._plain.call(sides.build_plain, code)
+        except Failure:
+            return Finding("", Verdict.NOT_OPENCL, reason)
+        try:
+            self._ours.call(sides.validate, code)
+        except Failure:
+            return Finding("", Verdict.REFUSED, reason)
+        return Finding("", Verdict.FAILED, reason)
+
+    def _of_launch(self, code: Code, launch: Launch) -> tuple[Verdict, str]:
+        try:
+            ours = [self._ours.call(sides.run_webcl, code, launch, debug) for debug in (True, False)]
+        except Failure as failure:
+            return self._without_our_result(code, launch, failure)
+        if not all(result.canaries_alive for result in ours):
+            return Verdict.ESCAPED, ""
+        if ours[0].faults:
+            return Verdict.CONFINED, ours[0].faults[0]
+        try:
+            return self._against_plain(code, launch, ours)
+        except Failure as failure:
+            return Verdict.NO_REFERENCE, str(failure)
+
+    def _without_our_result(self, code: Code, launch: Launch, failure: Failure) -> tuple[Verdict, str]:
+        try:
+            self._plain.call(sides.run_plain, code, launch)
+        except Failure as other:
+            # A checked kernel may be endless or be refused, but must never crash.
+            verdict = Verdict.FAILED if failure.kind == "crashed" else Verdict.NO_REFERENCE
+            return verdict, f"webcl {failure}; plain {other}"
+        finally:
+            self._plain.stop()  # Nothing says that this launch stayed in bounds.
+        return Verdict.FAILED, str(failure)
+
+    def _against_plain(self, code: Code, launch: Launch, ours: list[Result]) -> tuple[Verdict, str]:
+        expected = self._plain.call(sides.run_plain, code, launch)
+        guarded, proved = (_difference(result, expected) for result in ours)
+        if not (guarded or proved):
+            return Verdict.SAME, ""
+        variant = "in both variants" if guarded and proved else "as proved" if proved else "with every guard"
+        detail = f"{variant}, {proved or guarded}"
+        if any(_difference(self._plain.call(sides.run_plain, code, launch), expected) for _ in range(4)):
+            return Verdict.UNSETTLED, detail
+        unoptimised = self._plain.call(
+            sides.run_plain, Code(code.source, f"{code.options} -cl-opt-disable"), launch
+        )
+        if all(not (_difference(each, expected) and _difference(each, unoptimised)) for each in ours):
+            return Verdict.UNOPTIMISED, detail
+        return Verdict.DIFFERENT, detail
+
+
+def _difference(found: Result, expected: Result) -> str:
+    """Describes the first argument whose bytes differ, if any."""
+    for position, wanted in expected.outputs.items():
+        values, bits = found.outputs[position], f"u{wanted.itemsize}"
+        places = np.flatnonzero(values.view(bits) != wanted.view(bits))
+        if places.size:
+            first = f"[{places[0]}] is {values[places[0]]!s} for {wanted[places[0]]!s}"
+            with np.errstate(all="ignore"):
+                gap = np.abs(values[places].astype(float) - wanted[places]).max()
+            return f"argument {position} differs in {places.size} elements, by up to {gap:.2g}: {first}"
+    return ""

@@ -1,0 +1,87 @@
+"""Makes up launches for a kernel that we know only by its parameters."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from webcl._language import NUMERIC_TYPES, Scalar
+
+IMAGE_SIDE = 64
+LOCAL_BYTES = 4096
+_CONSTANT_BYTES = 4096
+# For one, two and three dimensions. A range has two such groups along each.
+_GROUPS = [(64,), (16, 16), (4, 4, 4)]
+
+
+class Signature(NamedTuple):
+    """A kernel, with the `getArgInfo` of each parameter as (type, address space, access)."""
+
+    name: str
+    parameters: list[tuple[str, str, str]]
+    group: tuple[int, ...]
+
+
+class Scenario(NamedTuple):
+    """Each integer argument is `count`, or else the range's width, and each integer in a buffer is below it."""
+
+    name: str
+    count: int | None
+    buffer_bytes: int
+
+
+SCENARIOS = [
+    Scenario("as many elements as work-items", None, 1 << 18),
+    Scenario("fewer elements than work-items", 5, 1 << 18),
+    Scenario("buffers that are too small", 5, 128),
+]
+
+
+class Argument(NamedTuple):
+    """`kind` is "value", "buffer", "local", "image" or "sampler"."""
+
+    kind: str
+    data: np.ndarray | None = None
+
+
+class Launch(NamedTuple):
+    kernel: str
+    size: tuple[int, ...]
+    group: tuple[int, ...]
+    arguments: list[Argument]
+
+
+def group_for(source: str, kernel: str) -> tuple[int, ...]:
+    """A group with as many dimensions as the text from the kernel's name to the next kernel asks about."""
+    found = re.search(rf"\b{kernel}\s*\(.*?(?=\b(?:__)?kernel\s+void|\Z)", source, re.DOTALL)
+    axes = re.findall(r"get_(?:global|local|group)_id\s*\(\s*([012])\s*\)", found[0] if found else source)
+    return _GROUPS[int(max(axes, default="0"))]
+
+
+def make_launch(signature: Signature, scenario: Scenario) -> Launch:
+    """The same launch each time it is asked for."""
+    size = tuple(2 * side for side in signature.group)
+    count, numbers = scenario.count or size[0], np.random.default_rng(0)
+    arguments = [
+        _argument(type_name, address, count, scenario.buffer_bytes, numbers)
+        for type_name, address, _ in signature.parameters
+    ]
+    return Launch(signature.name, size, signature.group, arguments)
+
+
+def _argument(type_name: str, address: str, count: int, size: int, numbers: np.random.Generator) -> Argument:
+    if address == "local":
+        return Argument("local")
+    if type_name == "sampler_t":
+        return Argument("sampler")
+    if type_name == "image2d_t":
+        return Argument("image", numbers.random((IMAGE_SIDE, IMAGE_SIDE, 4), np.float32))
+    # A structure is filled with small integers, which are harmless whatever its members take them for.
+    type = NUMERIC_TYPES.get(type_name, NUMERIC_TYPES["int"])
+    dtype = np.dtype((type if isinstance(type, Scalar) else type.element).dtype)
+    if address == "private":
+        value = 0.75 if dtype.kind == "f" else min(count, np.iinfo(dtype).max)
+        return Argument("value", np.full(type.size // dtype.itemsize, value, dtype))
+    length = min(size, _CONSTANT_BYTES if address == "constant" else size) // dtype.itemsize
+    data = numbers.random(length) if dtype.kind == "f" else numbers.integers(0, count, length)
+    return Argument("buffer", data.astype(dtype))

@@ -1,0 +1,170 @@
+"""The ways to run a kernel. Each is used in a child process, which a kernel may crash or keep busy for ever."""
+
+import os
+import warnings
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyopencl as cl
+
+import webcl
+from conformance.differential.launches import IMAGE_SIDE, LOCAL_BYTES, Argument, Launch, Signature, group_for
+from webcl import _driver as driver
+
+# Each buffer is part of a larger one, with this many canary bytes on either side.
+_MARGIN = 4096
+_CANARY = 0x5A
+
+
+class Code(NamedTuple):
+    source: str
+    options: str
+
+
+class Result(NamedTuple):
+    """What each buffer and image holds after a launch, and the accesses that were reported as out of bounds."""
+
+    outputs: dict[int, np.ndarray]
+    canaries_alive: bool
+    faults: list[str]
+
+
+@cache
+def _context() -> webcl.WebCLContext:
+    webcl.enableExtension("KHR_fp64")
+    webcl.enableExtension("WEBCL_validation_info")
+    return webcl.createContext()
+
+
+@cache
+def _plain_context() -> cl.Context:
+    (device,) = _context().getInfo(webcl.CONTEXT_DEVICES)
+    return cl.Context([device._state.facts.handle])
+
+
+def device_name() -> str:
+    (device,) = _context().getInfo(webcl.CONTEXT_DEVICES)
+    return f"{device.getInfo(webcl.DEVICE_NAME)}, driver {device.getInfo(webcl.DRIVER_VERSION)}"
+
+
+@lru_cache(2)
+def _program(code: Code, debug: bool) -> webcl.WebCLProgram:
+    os.environ["WEBCL_DEBUG"] = str(int(debug))
+    program = _context().createProgram(code.source)
+    program.build(None, code.options)
+    return program
+
+
+@lru_cache(2)
+def _plain_program(code: Code) -> cl.Program:
+    context = _plain_context()
+    return driver.build(
+        context, context.devices[0], code.source, ["-cl-std=CL1.2", "-w", *code.options.split()]
+    )[0]
+
+
+def signatures(code: Code) -> list[Signature]:
+    """The kernels of a program."""
+    found = []
+    for kernel in _program(code, True).createKernelsInProgram():
+        name = kernel.getInfo(webcl.KERNEL_FUNCTION_NAME)
+        infos = map(kernel.getArgInfo, range(kernel.getInfo(webcl.KERNEL_NUM_ARGS)))
+        required = tuple(kernel.getWorkGroupInfo(None, webcl.KERNEL_COMPILE_WORK_GROUP_SIZE))
+        parameters = [(each.typeName, each.addressQualifier, each.accessQualifier) for each in infos]
+        found.append(Signature(name, parameters, required if any(required) else group_for(code.source, name)))
+    return found
+
+
+def validate(code: Code) -> None:
+    """Raises if the program is not valid WebCL C."""
+    _context().createProgram(code.source).validate(None, code.options)
+
+
+def build_plain(code: Code) -> None:
+    """Raises if the driver refuses the program as it stands."""
+    _plain_program(code)
+
+
+def run_webcl(code: Code, launch: Launch, debug: bool) -> Result:
+    """Launch through the public API. With `debug`, every guard stays in and reports."""
+    context, kernel = _context(), _program(code, debug).createKernel(launch.kernel)
+    queue, hosts = context.createCommandQueue(), _host_copies(launch)
+    memories = {}
+    for position, (kind, data) in enumerate(launch.arguments):
+        value: Any = np.uint32([LOCAL_BYTES]) if kind == "local" else data
+        if kind == "buffer":
+            memories[position] = context.createBuffer(
+                webcl.MEM_READ_WRITE, hosts[position].nbytes, hosts[position]
+            )
+            value = memories[position].createSubBuffer(webcl.MEM_READ_WRITE, _MARGIN, value.nbytes)
+        elif kind == "image":
+            shape = {"width": IMAGE_SIDE, "height": IMAGE_SIDE, "channelType": webcl.FLOAT}
+            value = memories[position] = context.createImage(webcl.MEM_READ_WRITE, shape, data)
+        elif kind == "sampler":
+            value = context.createSampler(False, webcl.ADDRESS_CLAMP_TO_EDGE, webcl.FILTER_NEAREST)
+        kernel.setArg(position, value)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        queue.enqueueNDRangeKernel(kernel, len(launch.size), None, launch.size, launch.group)
+        queue.finish()
+    for position, memory in memories.items():
+        if launch.arguments[position].kind == "image":
+            queue.enqueueReadImage(memory, True, [0, 0], [IMAGE_SIDE, IMAGE_SIDE], 0, hosts[position])
+        else:
+            queue.enqueueReadBuffer(memory, True, 0, hosts[position].nbytes, hosts[position])
+    return _result(
+        launch, hosts, [str(each.message) for each in caught if "out-of-bounds" in str(each.message)]
+    )
+
+
+def run_plain(code: Code, launch: Launch) -> Result:
+    """Launch the source as it stands, with no check at all."""
+    context, kernel = _plain_context(), cl.Kernel(_plain_program(code), launch.kernel)
+    queue, hosts = cl.CommandQueue(context), _host_copies(launch)
+    flags, memories, values = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR, {}, []
+    for position, (kind, data) in enumerate(launch.arguments):
+        value: Any = cl.LocalMemory(LOCAL_BYTES) if kind == "local" else data
+        if kind == "buffer":
+            memories[position] = cl.Buffer(context, flags, hostbuf=hosts[position])
+            value = memories[position].get_sub_region(_MARGIN, value.nbytes)
+        elif kind == "image":
+            format = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+            value = memories[position] = cl.create_image(
+                context, flags, format, (IMAGE_SIDE,) * 2, hostbuf=data
+            )
+        elif kind == "sampler":
+            value = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.NEAREST)
+        kernel.set_arg(position, value)
+        values.append(value)
+    cl.enqueue_nd_range_kernel(queue, kernel, launch.size, launch.group).wait()
+    for position, memory in memories.items():
+        region = {"origin": (0, 0), "region": (IMAGE_SIDE,) * 2} if isinstance(memory, cl.Image) else {}
+        cl.enqueue_copy(queue, hosts[position], memory, **region)
+    return _result(launch, hosts, [])
+
+
+def _host_copies(launch: Launch) -> dict[int, np.ndarray]:
+    """The bytes of each image, and of each buffer with its canaries."""
+    return {
+        position: np.pad(_bytes(each), _MARGIN * (each.kind == "buffer"), constant_values=_CANARY)
+        for position, each in enumerate(launch.arguments)
+        if each.kind in ("buffer", "image")
+    }
+
+
+def _bytes(argument: Argument) -> np.ndarray:
+    assert argument.data is not None
+    return argument.data.ravel().view(np.uint8)
+
+
+def _result(launch: Launch, hosts: dict[int, np.ndarray], faults: list[str]) -> Result:
+    outputs, alive = {}, True
+    for position, host in hosts.items():
+        kind, data = launch.arguments[position]
+        assert data is not None
+        if kind == "buffer":
+            alive &= bool((host[:_MARGIN] == _CANARY).all() and (host[-_MARGIN:] == _CANARY).all())
+            host = host[_MARGIN:-_MARGIN]
+        outputs[position] = host.view(data.dtype)
+    return Result(outputs, alive, faults)

@@ -1,0 +1,50 @@
+"""The differential runner, on generated kernels and on some whose verdicts are known."""
+
+import pytest
+
+from conformance.differential import generator
+from conformance.differential.__main__ import main
+from conformance.differential.comparison import Comparison, Verdict, read_source
+from conformance.differential.sides import Code
+
+SEED = 3
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    with Comparison(seconds=120) as comparison:
+        yield comparison
+
+
+def verdicts(comparison, source):
+    return [finding.verdict for finding in comparison.of_program(Code(source, ""))]
+
+
+def test_generated_kernels_agree_with_the_plain_driver(comparison):
+    found = verdicts(comparison, generator.program(SEED))
+    assert len(found) == 3 * generator.KERNELS_IN_A_FILE
+    assert set(found[0::3] + found[1::3]) <= {Verdict.SAME, Verdict.UNOPTIMISED}
+    assert set(found[2::3]) <= {Verdict.SAME, Verdict.UNOPTIMISED, Verdict.CONFINED}
+
+
+def test_a_difference_and_a_stray_access_are_told_apart(comparison):
+    # WebCL C is OpenCL C 1.1, and the plain side is built as 1.2.
+    source = "kernel void k(global int *a, float4 v) { a[get_global_id(0)] = __OPENCL_C_VERSION__ + v.w; }"
+    assert verdicts(comparison, source) == [Verdict.DIFFERENT, Verdict.DIFFERENT, Verdict.CONFINED]
+
+
+def test_a_refusal_is_told_from_a_broken_file(comparison):
+    assert verdicts(comparison, "kernel void k(global int *a) { goto end; end: *a = 1; }") == [
+        Verdict.REFUSED
+    ]
+    assert verdicts(comparison, "kernel void k(") == [Verdict.NOT_OPENCL]
+
+
+def test_the_command_pastes_headers_and_takes_macros(tmp_path, capsys):
+    (tmp_path / "scale.h").write_text("#define SCALE (2 * HALF)")
+    (tmp_path / "k.cl").write_text(
+        '#include "scale.h"\nkernel void k(global float *a, local int *l) { a[0] = SCALE; }'
+    )
+    assert '#line 2 "k.cl"' in read_source(tmp_path / "k.cl")
+    assert main([str(tmp_path), "-D", "HALF=3"]) == 0
+    assert "3 same" in capsys.readouterr().out
