@@ -62,6 +62,9 @@ def test_a_bare_type_is_read_by_its_method(rig):
 @pytest.mark.parametrize(
     ("type_name", "arguments", "error"),
     [
+        ("float", ([1, 2],), "INVALID_ARG_SIZE"),
+        ("long", ([1, 0], node.LONG), "INVALID_ARG_SIZE"),
+        ("float3", ([1, 2, 3, 4, 5],), "INVALID_ARG_SIZE"),
         ("float", (1, node.INT), "INVALID_ARG_VALUE"),
         ("float", (1, nokia.LONG), "INVALID_ARG_VALUE"),
         ("int", (1, node.FLOAT), "INVALID_ARG_VALUE"),

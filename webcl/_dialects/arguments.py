@@ -52,15 +52,20 @@ def from_plain(
     numbers = value if isinstance(value, Sequence) else [value]
     by_way_of = SCALARS[stated.base].dtype if stated is not None and stated.base in SCALARS else None
     if isinstance(slot, ValueSlot):
+        _check_count(slot, numbers, slot.width)
         return _cast(numbers, by_way_of or slot.dtype).astype(slot.dtype)
     if isinstance(slot, LocalSlot) and (size := values.as_integer(value)) is not None:
         return np.array([slot.checked_local_size(size)], np.uint32)
     # What is left is a parameter of which the driver says too little, so the stated type is all that there is.
     if stated is None or by_way_of is None:
         return {"local": value} if stated == _LOCAL else value
-    if len(numbers) not in (stated.width or 1, 4 if stated.width == 3 else None):
-        slot.refuse(value, f"{stated.width or 1} numbers", "INVALID_ARG_SIZE")
+    _check_count(slot, numbers, stated.width or 1)
     return _cast([*numbers, 0] if len(numbers) == 3 else numbers, by_way_of)
+
+
+def _check_count(slot: Slot, numbers: Sequence[SupportsFloat], width: int) -> None:
+    if len(numbers) not in (width, 4 if width == 3 else width):
+        slot.refuse(numbers, "one number" if width == 1 else f"{width} numbers", "INVALID_ARG_SIZE")
 
 
 def _cast(numbers: Sequence[SupportsFloat], dtype: np.dtype[np.generic]) -> Array:
