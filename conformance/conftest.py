@@ -1,8 +1,8 @@
 """Fixtures, marks and options of the conformance suite.
 
 A test that uses `device`, directly or through another fixture, runs once for each device. `api` is
-`webcl.strict`; under operation/ and validation/ each test runs again with `webcl`, which may do without the
-rules in relaxed.py.
+`webcl.strict`; under operation/ and validation/ each test runs again with `webcl`, which must take the cases
+that relaxed.py declares, and no others.
 
 Say what a test is about, so that the report can place it:
 
@@ -31,7 +31,6 @@ import spec
 import webcl
 import webcl.strict
 from conformance.devices import device_names, devices_of, new_root
-from conformance.relaxed import RELAXED
 from conformance.report import Report, describe
 from conformance.report.khronos import Tally
 from conformance.rules import Refusals, rule_ids
@@ -104,7 +103,7 @@ def pytest_itemcollected(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     result = yield
-    refusals = getattr(item, "funcargs", {}).get("refused") or Refusals(rule_ids(item), {})
+    refusals = getattr(item, "funcargs", {}).get("refused") or Refusals(item)
     if refusals.unseen:
         pytest.fail(f"the test is marked with {sorted(refusals.unseen)}, but never used refused() for that")
     return result
@@ -113,7 +112,7 @@ def pytest_runtest_call(item):
 @pytest.fixture
 def refused(request, api):
     """`with refused():` expects the error of the rule that the test is marked with."""
-    return Refusals(rule_ids(request.node), RELAXED if api is webcl else {})
+    return Refusals(request.node, lenient=api is webcl)
 
 
 @pytest.fixture(scope="session")

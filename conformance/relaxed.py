@@ -1,31 +1,54 @@
-"""The rules that `import webcl` relaxes, each with the older forms that it takes where 1.0 raises."""
+"""The rules that `import webcl` relaxes.
 
-_TRANSFERS = [
-    f"enqueue{way}{what}" for way in ("Read", "Write") for what in ("Buffer", "BufferRect", "Image")
-]
+A test names the cases that are in an older form, as in `with refused(unless="plain-number"):`. Those must work
+on `import webcl`, and every other case must raise the specification's error there too. Each pair of a rule and
+a form needs a row here, and a row fails unless its test has such a case.
+"""
+
+from typing import NamedTuple
+
+
+class Relaxed(NamedTuple):
+    rule: str
+    #: An id from the table of older forms.
+    form: str
+    test: str
+
+
+_TRANSFERS = [f"{way}{what}" for way in ("Read", "Write") for what in ("Buffer", "BufferRect", "Image")]
 _IMAGES = ["ReadImage", "WriteImage", "CopyImage", "CopyImageToBuffer", "CopyBufferToImage"]
+_RECTS = ["ReadBufferRect", "WriteBufferRect", "CopyBufferRect"]
 
-RELAXED: dict[str, set[str]] = {
-    "createContext.bad-type": {"context-any-type"},
-    "createContext.in-callback": {"blocking-in-callback"},
-    "WebCLDevice.getInfo.unknown-name": {"device-queries"},
-    "createBuffer.bad-flags": {"host-pointer-flags"},
-    "createImage.bad-flags": {"host-pointer-flags"},
-    "createImage.pitch-without-host": {"pitch-without-data"},
-    "createCommandQueue.in-callback": {"blocking-in-callback"},
-    "createCommandQueue.invalid-device": {"queue-device-list", "queue-without-device"},
-    "build.bad-options": {"argument-info-option"},
-    "setArg.plain-list": {"plain-number"},
-    "setArg.local-not-a-size": {"other-integer-array"},
-    "setArg.wrong-type": {"plain-number", "other-integer-array"},
-    "setArg.impossible-length": {"longer-array", "other-integer-array"},
-    "setArg.wrong-length": {"longer-array", "other-integer-array"},
-    "enqueueMarker.used-event": {"returned-marker"},
-    "finish.blocking-in-callback": {"blocking-in-callback"},
-    **{
-        f"enqueue{way}BufferRect.not-three-numbers": {"rect-two-elements"}
-        for way in ("Read", "Write", "Copy")
-    },
-    **{f"enqueue{what}.not-two-numbers": {"image-three-elements"} for what in _IMAGES},
-    **{f"{method}.blocking-in-callback": {"blocking-in-callback"} for method in _TRANSFERS},
-}
+RELAXED = [
+    Relaxed("createContext.bad-type", "context-any-type", "test_context_of_no_type"),
+    Relaxed("createContext.in-callback", "blocking-in-callback", "test_context_in_a_callback"),
+    Relaxed("WebCLDevice.getInfo.unknown-name", "device-queries", "test_name_of_no_query"),
+    Relaxed("createBuffer.bad-flags", "host-pointer-flags", "test_memory_flags"),
+    Relaxed("createImage.bad-flags", "host-pointer-flags", "test_memory_flags"),
+    Relaxed("createImage.pitch-without-host", "pitch-without-data", "test_pitch_without_contents"),
+    Relaxed("createCommandQueue.in-callback", "blocking-in-callback", "test_queue_in_a_callback"),
+    Relaxed("createCommandQueue.invalid-device", "queue-without-device", "test_queue_for_no_device"),
+    Relaxed("createCommandQueue.invalid-device", "queue-device-list", "test_queue_for_no_device"),
+    Relaxed("build.bad-options", "argument-info-option", "test_options"),
+    Relaxed("setArg.plain-list", "plain-number", "test_plain_list"),
+    Relaxed("setArg.local-not-a-size", "other-integer-array", "test_local_memory_from_other_arrays"),
+    Relaxed("setArg.wrong-type", "plain-number", "test_argument_that_is_no_array"),
+    Relaxed("setArg.wrong-type", "other-integer-array", "test_each_wrong_element_type"),
+    Relaxed("setArg.impossible-length", "longer-array", "test_length_of_no_vector"),
+    Relaxed("setArg.wrong-length", "longer-array", "test_length_of_another_vector"),
+    Relaxed("setArg.wrong-length", "other-integer-array", "test_length_of_another_vector"),
+    Relaxed("enqueueMarker.used-event", "returned-marker", "test_marker_without_an_event"),
+    Relaxed("finish.blocking-in-callback", "blocking-in-callback", "test_finish_in_a_callback"),
+    *(
+        Relaxed(f"enqueue{what}.blocking-in-callback", "blocking-in-callback", "test_blocking_in_a_callback")
+        for what in _TRANSFERS
+    ),
+    *(
+        Relaxed(f"enqueue{what}.not-three-numbers", "rect-two-elements", "test_rectangles_have_three_axes")
+        for what in _RECTS
+    ),
+    *(
+        Relaxed(f"enqueue{what}.not-two-numbers", "image-three-elements", "test_images_have_two_axes")
+        for what in _IMAGES
+    ),
+]

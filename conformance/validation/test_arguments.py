@@ -16,7 +16,21 @@ NUMBERS = [
     (np.int32, [6, 8]),
     (np.uint32, [32]),
 ]
+LONGS = (6, 7, 14, 15)  # These are set from pairs of halves.
 ELEMENT_TYPES = [np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32, np.float32, np.float64]
+
+
+def older_form(index, dtype, length):
+    """The form, if any, in which `import webcl` takes this wrong array for a parameter of `numbers`."""
+    right, lengths = NUMBERS[index]
+    given, wanted = np.dtype(dtype), np.dtype(right)
+    if given == wanted and index not in LONGS:
+        return "longer-array" if length > max(lengths) else None
+    if "f" in (given.kind, wanted.kind) or given.itemsize > wanted.itemsize:
+        return None
+    if index in LONGS:  # An element each will do, and so will pairs of halves of the other sign.
+        lengths = [each // 2 for each in lengths] + (lengths if given.itemsize == 4 else [])
+    return "other-integer-array" if length in lengths else None
 
 
 def rule(key):
@@ -127,14 +141,17 @@ def test_object_of_another_context(kinds, things, foreign, refused):
 @rule("plain-list")
 def test_plain_list(kinds, refused):
     kinds.setArg(NUMBER, np.float32([1.5]))
-    with refused():
+    with refused(unless="plain-number"):
         kinds.setArg(NUMBER, [1.5])
 
 
 @rule("local-not-a-size")
 def test_local_memory_from_other_arrays(kinds, refused):
     kinds.setArg(SCRATCH, np.uint32([16]))
-    for wrong in (np.int32([16]), np.float32([16]), np.uint16([16]), np.uint32([16, 16])):
+    for other in (np.int32([16]), np.uint16([16])):
+        with refused(unless="other-integer-array"):
+            kinds.setArg(SCRATCH, other)
+    for wrong in (np.float32([16]), np.uint32([16, 16])):
         with refused():
             kinds.setArg(SCRATCH, wrong)
 
@@ -152,7 +169,7 @@ def test_each_wrong_element_type(numbers, refused):
     for index, (right, lengths) in enumerate(NUMBERS):
         numbers.setArg(index, np.ones(lengths[0], right))
         for wrong in set(ELEMENT_TYPES) - {right}:
-            with refused():
+            with refused(unless=older_form(index, wrong, lengths[0])):
                 numbers.setArg(index, np.ones(lengths[0], wrong))
 
 
@@ -161,7 +178,7 @@ def test_length_of_no_vector(numbers, refused):
     for index, (dtype, lengths) in enumerate(NUMBERS):
         numbers.setArg(index, np.ones(lengths[0], dtype))
         for length in (0, 5, 17, 33, 64):
-            with refused():
+            with refused(unless=older_form(index, dtype, length)):
                 numbers.setArg(index, np.ones(length, dtype))
 
 
@@ -171,5 +188,5 @@ def test_length_of_another_vector(numbers, refused):
         for length in lengths:
             numbers.setArg(index, np.ones(length, dtype))
         for length in {1, 2, 3, 4, 8, 16, 32} - set(lengths):
-            with refused():
+            with refused(unless=older_form(index, dtype, length)):
                 numbers.setArg(index, np.ones(length, dtype))

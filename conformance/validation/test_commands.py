@@ -66,7 +66,7 @@ def test_event_that_is_not_new(method, things, refused):
 @pytest.mark.rule("enqueueMarker.used-event")
 def test_marker_without_an_event(queue, refused):
     queue.enqueueMarker(WebCLEvent())
-    with refused():
+    with refused(unless="returned-marker"):
         queue.enqueueMarker(None)
 
 
@@ -99,7 +99,7 @@ def test_blocking_on_a_command_that_failed(method, things, refused):
 @commands_with("blocking-in-callback")
 def test_blocking_in_a_callback(method, things, in_callback, refused):
     in_callback(lambda: things.call(method, blocking=False))
-    with refused():
+    with refused(unless="blocking-in-callback"):
         in_callback(lambda: things.call(method, blocking=True))
 
 
@@ -113,7 +113,7 @@ def test_waiting_for_nothing(things, refused):
 @pytest.mark.rule("finish.blocking-in-callback")
 def test_finish_in_a_callback(queue, in_callback, refused):
     in_callback(lambda: queue.finish(lambda *_: None))
-    with refused():
+    with refused(unless="blocking-in-callback"):
         in_callback(queue.finish)
 
 

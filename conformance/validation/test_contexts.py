@@ -71,7 +71,7 @@ def test_context_of_no_type(root, platform, refused):
     root.createContext(cl.DEVICE_TYPE_DEFAULT)
     root.createContext(platform, cl.DEVICE_TYPE_ALL)
     for kind in [*NO_TYPES, cl.DEVICE_TYPE_ALL]:  # "all" needs a platform
-        with refused():
+        with refused(unless="context-any-type" if kind == cl.DEVICE_TYPE_ALL else None):
             root.createContext(kind)
     for kind in NO_TYPES:
         with refused():
@@ -82,7 +82,7 @@ def test_context_of_no_type(root, platform, refused):
 def test_context_in_a_callback(root, platform, device, in_callback, refused):
     for arguments in ([], [platform], [device], [[device]]):
         root.createContext(*arguments)
-        with refused():
+        with refused(unless="blocking-in-callback"):
             in_callback(lambda arguments=arguments: root.createContext(*arguments))
 
 

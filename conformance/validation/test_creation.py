@@ -24,12 +24,17 @@ def group(title):
 
 @each_method("bad-flags", ["createBuffer", "createImage", "createSubBuffer", "getSupportedImageFormats"])
 def test_memory_flags(method, things, refused):
-    rest = {"createBuffer": [4], "createImage": [{"width": 1, "height": 1}], "createSubBuffer": [0, 4]}
+    rest = {
+        "createBuffer": [4, host()],
+        "createImage": [{"width": 1, "height": 1}, host()],
+        "createSubBuffer": [0, 4],
+    }
     call = getattr(things.buffer() if method == "createSubBuffer" else things.context, method)
     for flags in FLAGS:
         call(flags, *rest.get(method, []))
     for flags in (0, -1, cl.MEM_READ_ONLY | cl.MEM_WRITE_ONLY, 8, cl.MEM_READ_WRITE | 32, 2**32 + 1):
-        with refused():
+        older = method in ("createBuffer", "createImage") and flags in (0, 8, cl.MEM_READ_WRITE | 32)
+        with refused(unless="host-pointer-flags" if older else None):
             call(flags, *rest.get(method, []))
 
 
@@ -110,7 +115,7 @@ def test_image_size(side, things, device, refused):
 @rule("createImage.pitch-without-host")
 def test_pitch_without_contents(things, refused):
     things.image(4, 3, rowPitch=0)
-    with refused():
+    with refused(unless="pitch-without-data"):
         things.image(4, 3, rowPitch=16)
 
 
@@ -190,15 +195,20 @@ def test_repeating_in_pixels(context, refused):
 @rule("createCommandQueue.in-callback")
 def test_queue_in_a_callback(context, in_callback, refused):
     context.createCommandQueue()
-    with refused():
+    with refused(unless="blocking-in-callback"):
         in_callback(context.createCommandQueue)
 
 
 @rule("createCommandQueue.invalid-device")
 def test_queue_for_no_device(context, device, platform, refused):
     context.createCommandQueue(device)
-    for wrong in (platform, [device], 1):
-        with refused():
+    for wrong, form in [
+        (platform, None),
+        ([], None),
+        ([device], "queue-device-list"),
+        (2, "queue-without-device"),
+    ]:
+        with refused(unless=form):
             context.createCommandQueue(wrong)
 
 

@@ -131,8 +131,15 @@ def test_origin_before_the_image(method, things, refused):
 def check_lengths(method, things, refused):
     things.call(method)
     for name, numbers in coordinates(method).items():
-        for wrong in (numbers[:-1], [*numbers, 1], []):
-            with refused():
+        neutral = int("region" in name.lower())
+        shorter, longer = (None, "image-three-elements") if len(numbers) == 2 else ("rect-two-elements", None)
+        for wrong, form in [
+            (numbers[:-1], shorter),
+            ([*numbers, neutral], longer),
+            ([*numbers, neutral + 1], None),
+            ([], None),
+        ]:
+            with refused(unless=form):
                 things.call(method, **{name: wrong})
 
 

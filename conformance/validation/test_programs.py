@@ -53,7 +53,7 @@ def test_options(context, refused):
     program = context.createProgram(SMALL)
     opencl_only = ["-I .", "-cl-std=CL1.1", "-cl-kernel-arg-info", "-cl-strict-aliasing", "-U A"]
     for options in [*opencl_only, "-W", "-werror", "-w-w", "A", "-D", "-D 1A", "-D =1", "-w -x"]:
-        with refused():
+        with refused(unless="argument-info-option" if options == "-cl-kernel-arg-info" else None):
             program.build(None, options)
     program.build(None, EVERY_OPTION)
 

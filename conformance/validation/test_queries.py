@@ -3,6 +3,7 @@
 import pytest
 
 import spec
+import webcl
 from conformance.rules import methods_with
 
 # Queries of OpenCL 1.1 that WebCL leaves out: reference counts, host pointers, binaries and the like.
@@ -46,5 +47,6 @@ def test_name_of_no_query(interface, method, known, profiled, refused):
         profiled.query(thing, method, name)
     others = {*names_of(*spec.load("queries")), *LEFT_OUT, min(known) - 1, max(known) + 1}
     for name in [*(others - known), 0, -1, 2**32 + min(known), None, "NAME"]:
-        with refused():
+        older = interface == "WebCLDevice" and name == webcl.DEVICE_MIN_DATA_TYPE_ALIGN_SIZE
+        with refused(unless="device-queries" if older else None):
             profiled.query(thing, method, name)

@@ -97,7 +97,10 @@ def test_enum_index_or_size_that_is_no_number(wrong, things, refused):
 def test_argument_that_is_no_array(things, refused):
     kernel = things.kernel("numbers")
     kernel.setArg(1, bytes(1))
-    for wrong in (1, np.uint8(1), "1", None, np.ones(1, object)):
+    for number in (1, np.uint8(1)):
+        with refused(unless="plain-number"):
+            kernel.setArg(1, number)
+    for wrong in ("1", None, np.ones(1, object)):
         with refused():
             kernel.setArg(1, wrong)
 
@@ -157,7 +160,7 @@ def test_arguments_of_no_overload(root, platform, device):
 @rule("createCommandQueue.invalid-device", "createKernel.unknown-kernel")
 def test_array_for_a_device_or_a_name(device, things, refused):
     things.context.createCommandQueue(device)
-    with refused("createCommandQueue.invalid-device"):
+    with refused("createCommandQueue.invalid-device", unless="queue-device-list"):
         things.context.createCommandQueue(np.array([device, device]))
     things.program().createKernel(np.str_("plain"))
     with refused("createKernel.unknown-kernel"):
