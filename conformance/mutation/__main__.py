@@ -19,8 +19,10 @@ PYTEST = (
     "-m pytest -p conformance.mutation.worker -p no:cacheprovider -p no:faulthandler -q --tb=no --no-summary"
 )
 TESTS = "conformance/validation"
-# JavaScript's typed arrays, about which the specification says nothing. tests/ covers them.
-NOT_WEBCL = ("array_buffer", "conversions", "data_view", "typed_arrays")
+#: The packages that hold the checks of the 1.0 core.
+CORE = ("_api", "_idl", "_kernels", "_memory", "_runtime")
+#: Mapping is no part of 1.0, and is checked with WEBCL_native.
+NOT_CORE = ("mapping",)
 
 
 def instrumented_copy(folder):
@@ -28,12 +30,12 @@ def instrumented_copy(folder):
     for name in ("webcl", "spec", "conformance"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", folder)
-    paths = [path for path in sorted((folder / "webcl/_core").glob("*.py")) if path.stem not in NOT_WEBCL]
-    sources = {path: path.read_text(encoding="utf-8") for path in paths}
+    paths = [path for name in CORE for path in sorted((folder / "webcl" / name).glob("*.py"))]
+    sources = {path: path.read_text(encoding="utf-8") for path in paths if path.stem not in NOT_CORE}
     raisers = set().union(*map(always_raising, sources.values()))
     places = {}
     for path, original in sources.items():
-        source, lines = instrument(path.stem, original, raisers)
+        source, lines = instrument(f"{path.parent.name}.{path.stem}", original, raisers)
         path.write_text(source, encoding="utf-8")
         places |= {mutant: f"{path.relative_to(folder)}:{line}" for mutant, line in lines.items()}
     return places
