@@ -9,9 +9,10 @@ import random
 import re
 from collections.abc import Iterable, Iterator
 from decimal import ROUND_HALF_UP, Decimal, localcontext
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 __all__ = ["DivUp", "clamp", "fillArray", "max", "min", "printArray", "roundUp", "sprintf"]
 
@@ -57,7 +58,7 @@ def clamp(value: _Number, low: _Number, high: _Number) -> _Number:
     return min(max(value, low), high)
 
 
-def fillArray(array: Any, max: float | None = 100) -> None:
+def fillArray(array: list[int] | list[float] | NDArray[np.number], max: float | None = 100) -> None:
     """Fill a list or typed array with random whole numbers below `max`; `random.seed` repeats them."""
     limit = 100 if max is None else max
     array[:] = [math.floor(random.random() * limit) for _ in range(len(array))]
@@ -69,7 +70,7 @@ def printArray(array: Iterable[float]) -> None:
         print(sprintf("%d: %d", index, value))
 
 
-def sprintf(format: str, *values: Any) -> str:
+def sprintf(format: str, *values: object) -> str:
     """Format `values` as C does, with JavaScript's conversions.
 
     `%d` and `%u` wrap to 32 bits, `%s` spells 2.0 as "2", and ties round away from zero. Beyond C are
@@ -82,14 +83,15 @@ def sprintf(format: str, *values: Any) -> str:
         raise TypeError(f"sprintf: {format!r} needs more than the {len(values)} values given") from None
 
 
-def _number(value: Any) -> float:
+def _number(value: object) -> float:
     """Read a number as JavaScript does, for which a list of one number is that number."""
-    if np.size(value) != 1:
+    array = np.asarray(value)
+    if array.size != 1:
         raise TypeError(f"clu: expected a number or a list of one number, got {value!r}")
-    return float(np.asarray(value).item())
+    return float(array.item())
 
 
-def _expand(directive: re.Match[str], values: tuple[Any, ...], remaining: Iterator[Any]) -> str:
+def _expand(directive: re.Match[str], values: tuple[object, ...], remaining: Iterator[object]) -> str:
     if directive[0] == "%%":
         return "%"
     width = _count(directive["width"], remaining) or 0
@@ -107,12 +109,12 @@ def _expand(directive: re.Match[str], values: tuple[Any, ...], remaining: Iterat
     return (prefix + body).rjust(width, fill)
 
 
-def _count(field: str | None, remaining: Iterator[Any]) -> int | None:
+def _count(field: str | None, remaining: Iterator[object]) -> int | None:
     """Read a width or a precision, which `*` takes from the values."""
-    return None if field is None else int(next(remaining) if field == "*" else field)
+    return None if field is None else int(_number(next(remaining)) if field == "*" else field)
 
 
-def _convert(value: Any, kind: str, precision: int | None, flags: str) -> tuple[str, str]:
+def _convert(value: object, kind: str, precision: int | None, flags: str) -> tuple[str, str]:
     """Return the sign or base prefix and the text after it; zeros that pad go between the two."""
     if kind == "s":
         return "", _text(value)[:precision]
@@ -147,7 +149,7 @@ def _decimal(number: float, kind: str, precision: int | None) -> str:
         return f"{rounded.scaleb(-exponent):.{context.prec - 1}f}e{exponent:+d}"
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     """JavaScript's `String(value)`."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()

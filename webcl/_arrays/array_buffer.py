@@ -19,10 +19,10 @@ def to_count(what: str, value: object) -> int:
     return count
 
 
-def to_slice(begin: Any, end: Any) -> slice:
+def to_slice(begin: Number | None, end: Number | None) -> slice:
     """The range that JavaScript's `slice` and its kin take: truncated, clamped, and from the end if negative."""
 
-    def bound(value: Any) -> int | None:
+    def bound(value: Number | None) -> int | None:
         return None if value is None else int(np.clip(np.nan_to_num(float(value)), -(2.0**62), 2.0**62))
 
     return slice(bound(begin), bound(end))
@@ -54,7 +54,7 @@ class ArrayBuffer(PlainResults):
     def __new__(cls, byteLength: Number = 0) -> Self:
         return np.zeros(to_count("byteLength", byteLength), np.uint8).view(cls)
 
-    def __array_finalize__(self, source: Any) -> None:
+    def __array_finalize__(self, source: object) -> None:
         # The first ArrayBuffer over a whole block of memory is the one that its typed arrays give back.
         owner = _owner(self)
         if self.nbytes == owner.nbytes and self.dtype == np.uint8 and self.flags.c_contiguous:
@@ -81,19 +81,19 @@ class ArrayBuffer(PlainResults):
 _buffers: "weakref.WeakValueDictionary[int, ArrayBuffer]" = weakref.WeakValueDictionary()
 
 
-def _owner(array: NDArray[Any]) -> NDArray[Any]:
+def _owner(array: NDArray[np.generic]) -> NDArray[np.generic]:
     while isinstance(array.base, np.ndarray):
         array = array.base
     return array
 
 
-def buffer_of(array: NDArray[Any]) -> ArrayBuffer:
+def buffer_of(array: NDArray[np.generic]) -> ArrayBuffer:
     """The ArrayBuffer over all of the memory that `array` is a view of."""
     owner = _owner(array)
     known = _buffers.get(id(owner))
     return np.asarray(owner).reshape(-1).view(np.uint8).view(ArrayBuffer) if known is None else known
 
 
-def offset_of(array: NDArray[Any]) -> int:
+def offset_of(array: NDArray[np.generic]) -> int:
     """Where `array` starts in its ArrayBuffer, in bytes."""
     return array.ctypes.data - _owner(array).ctypes.data

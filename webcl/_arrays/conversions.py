@@ -1,43 +1,42 @@
 """Numbers as JavaScript stores them in a typed array: integers truncate and wrap, and nothing overflows."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-def _numbers(values: Any) -> NDArray[Any]:
+def _numbers(values: object) -> NDArray[np.generic]:
     array = np.asarray(values)
     if array.dtype.kind not in "biufO":
         raise TypeError(f"a typed array holds real numbers, got {array.dtype.name} values")
     return array
 
 
-def _wrapped_integer(value: Any) -> int:
+def _wrapped_integer(value: float | None) -> int:
     """`value` modulo 2**32. NaN, infinity and None are 0."""
     if isinstance(value, int | np.integer):
         return int(value) % 2**32
     return math.trunc(value) % 2**32 if value is not None and math.isfinite(value) else 0
 
 
-def to_integers(values: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+def to_integers(values: object, dtype: np.dtype[np.generic]) -> NDArray[np.generic]:
     """For types of up to 32 bits."""
     array = _numbers(values)
     if array.dtype.kind == "O":
-        array = np.array([_wrapped_integer(value) for value in array.flat], np.uint32).reshape(array.shape)
+        array = np.array(list(map(_wrapped_integer, array.ravel().tolist())), np.uint32).reshape(array.shape)
     elif array.dtype.kind == "f":
         whole = np.nan_to_num(array.astype(np.float64), nan=0, posinf=0, neginf=0)
         array = np.asarray(np.fmod(whole, 2.0**32)).astype(np.int64)
     return array.astype(dtype, copy=False)
 
 
-def to_floats(values: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+def to_floats(values: object, dtype: np.dtype[np.generic]) -> NDArray[np.generic]:
     with np.errstate(over="ignore"):
         return _numbers(values).astype(dtype, copy=False)
 
 
-def to_clamped_bytes(values: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
+def to_clamped_bytes(values: object, dtype: np.dtype[np.generic]) -> NDArray[np.generic]:
     """Clamped to 0..255 and rounded half to even. NaN is 0."""
     array = _numbers(values)
     if array.dtype == dtype:

@@ -1,6 +1,6 @@
 """JavaScript's DataView: numbers of any type and byte order, at any offset of an ArrayBuffer."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,12 @@ class DataView(PlainResults):
     As in JavaScript, it is big-endian unless a call says otherwise. Devices are mostly little-endian.
     """
 
-    def __new__(cls, buffer: Any, byteOffset: Number = 0, byteLength: Number | None = None) -> Self:
+    def __new__(
+        cls,
+        buffer: ArrayBuffer | bytes | bytearray | memoryview,
+        byteOffset: Number = 0,
+        byteLength: Number | None = None,
+    ) -> Self:
         if not isinstance(buffer, ArrayBuffer | bytes | bytearray | memoryview):
             raise TypeError(
                 f"a DataView needs an ArrayBuffer, such as a typed array's .buffer; got {show(buffer)}"
@@ -37,7 +42,7 @@ class DataView(PlainResults):
     def byteOffset(self) -> int:
         return offset_of(self)
 
-    def _cell(self, code: str, offset: Number, little_endian: bool) -> NDArray[Any]:
+    def _cell(self, code: str, offset: Number, little_endian: bool) -> NDArray[np.number]:
         """An array of one element of NumPy's type `code`, over the bytes at `offset`."""
         dtype, start = np.dtype(("<" if little_endian else ">") + code), to_count("byteOffset", offset)
         if start + dtype.itemsize > self.nbytes:

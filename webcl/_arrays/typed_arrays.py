@@ -3,7 +3,7 @@
 import builtins
 import functools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ _new = np.ndarray.__new__
 _fill = np.ndarray.fill
 _get = np.ndarray.__getitem__
 _set = np.ndarray.__setitem__
-_NOTHING: Any = object()
+_NOTHING = object()
 _SPELLINGS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity", "-0": "0"}
 
 
@@ -30,12 +30,16 @@ class TypedArray(PlainResults):
     """
 
     BYTES_PER_ELEMENT: ClassVar[int]
-    _element: ClassVar[np.dtype[Any]]
+    _element: ClassVar[np.dtype[np.generic]]
     #: Python numbers of this type and within these bounds are stored without conversion.
-    _exact: ClassVar[tuple[type[Any], float, float]]
-    _convert: Callable[[Any, np.dtype[Any]], NDArray[Any]] = staticmethod(conversions.to_integers)
+    _exact: ClassVar[tuple[type[float], float, float]]
+    _convert: Callable[[object, np.dtype[np.generic]], NDArray[np.generic]] = staticmethod(
+        conversions.to_integers
+    )
 
-    def __new__(cls, source: Any = 0, byteOffset: Number = 0, length: Number | None = None) -> Self:
+    def __new__(
+        cls, source: Number | Iterable[object] = 0, byteOffset: Number = 0, length: Number | None = None
+    ) -> Self:
         # A short way for what every setArg of a scalar makes.
         if type(source) is list and len(source) == 1:
             kind, lowest, highest = cls._exact
@@ -53,7 +57,9 @@ class TypedArray(PlainResults):
         return np.array(cls._convert(numbers, cls._element), order="C").reshape(-1).view(cls)
 
     @classmethod
-    def _view_of(cls, buffer: Any, byte_offset: object, length: object) -> Self:
+    def _view_of(
+        cls, buffer: ArrayBuffer | bytes | bytearray | memoryview, byte_offset: object, length: object
+    ) -> Self:
         memory = np.asarray(buffer) if isinstance(buffer, ArrayBuffer) else np.frombuffer(buffer, np.uint8)
         start, size = to_count("byteOffset", byte_offset), cls.BYTES_PER_ELEMENT
         end = memory.size if length is None else start + size * to_count("length", length)
@@ -68,7 +74,7 @@ class TypedArray(PlainResults):
         return cls(numbers)
 
     @classmethod
-    def from_(cls, source: Iterable[Any], mapFn: Callback | None = None) -> Self:
+    def from_(cls, source: Iterable[object], mapFn: Callback | None = None) -> Self:
         """JavaScript's `from`."""
         if mapFn is None:
             return cls(list(source))
@@ -85,19 +91,19 @@ class TypedArray(PlainResults):
             value = self._convert(value, self._element)
         _set(self, _whole(index) if isinstance(index, float) else index, value)
 
-    def __iadd__(self, other: Any) -> Self:  # type: ignore[misc]
+    def __iadd__(self, other: object) -> Self:  # type: ignore[misc]
         return self._update(np.add, other)
 
-    def __isub__(self, other: Any) -> Self:  # type: ignore[override,misc]
+    def __isub__(self, other: object) -> Self:  # type: ignore[override,misc]
         return self._update(np.subtract, other)
 
-    def __imul__(self, other: Any) -> Self:  # type: ignore[misc]
+    def __imul__(self, other: object) -> Self:  # type: ignore[misc]
         return self._update(np.multiply, other)
 
-    def __itruediv__(self, other: Any) -> Self:  # type: ignore[override,misc]
+    def __itruediv__(self, other: object) -> Self:  # type: ignore[override,misc]
         return self._update(np.true_divide, other)
 
-    def _update(self, operation: np.ufunc, other: Any) -> Self:
+    def _update(self, operation: np.ufunc, other: object) -> Self:
         """`a += b` does what JavaScript's `a[i] += b` does to each element: it computes in doubles, and stores."""
         self[...] = operation(np.asarray(self), other, dtype=np.float64)
         return self
@@ -130,7 +136,7 @@ class TypedArray(PlainResults):
     def buffer(self) -> ArrayBuffer:
         return buffer_of(self)
 
-    def set(self, source: Any, offset: Number = 0) -> None:
+    def set(self, source: Collection[object], offset: Number = 0) -> None:
         """Stores the elements of `source` from index `offset` on. Raises ValueError if they do not fit."""
         start = to_count("offset", offset)
         if start + len(source) > self.size:
@@ -148,7 +154,7 @@ class TypedArray(PlainResults):
         """A copy of a range of the elements."""
         return self.subarray(begin, end).copy()
 
-    def fill(self, value: Any, begin: Number | None = None, end: Number | None = None) -> Self:  # type: ignore[override]
+    def fill(self, value: Number, begin: Number | None = None, end: Number | None = None) -> Self:  # type: ignore[override]
         self[to_slice(begin, end)] = value
         return self
 
@@ -181,7 +187,7 @@ class TypedArray(PlainResults):
         rest = self.subarray(fromIndex)
         return bool(np.isnan(rest).any()) if math.isnan(value) else rest.indexOf(value) >= 0
 
-    def at(self, index: Number) -> Any:
+    def at(self, index: Number) -> float | None:
         return self[int(index)] if -self.size <= int(index) < self.size else None
 
     def join(self, separator: str = ",") -> str:
@@ -191,7 +197,7 @@ class TypedArray(PlainResults):
     def toString(self) -> str:
         return self.join()
 
-    def _visit(self, callback: Callback) -> Iterator[Any]:
+    def _visit(self, callback: Callback) -> Iterator[object]:
         """The result of `callback(element, index, array)` for each element, given as many as it takes."""
         count = arity(callback, 3, unknown=1)
         return (callback(*(self[index], index, self)[:count]) for index in range(self.size))
@@ -215,18 +221,18 @@ class TypedArray(PlainResults):
     def findIndex(self, callback: Callback) -> int:
         return next((index for index, found in enumerate(self._visit(callback)) if found), -1)
 
-    def find(self, callback: Callback) -> Any:
+    def find(self, callback: Callback) -> float | None:
         index = self.findIndex(callback)
         return None if index < 0 else self[index]
 
-    def reduce(self, callback: Callback, initialValue: Any = _NOTHING) -> Any:
+    def reduce(self, callback: Callback, initialValue: object = _NOTHING) -> Any:
         """Folds the elements with `callback(total, element, index, array)`."""
         return self._fold(callback, initialValue, range(self.size))
 
-    def reduceRight(self, callback: Callback, initialValue: Any = _NOTHING) -> Any:
+    def reduceRight(self, callback: Callback, initialValue: object = _NOTHING) -> Any:
         return self._fold(callback, initialValue, range(self.size)[::-1])
 
-    def _fold(self, callback: Callback, total: Any, indices: range) -> Any:
+    def _fold(self, callback: Callback, total: object, indices: range) -> object:
         if total is _NOTHING:
             if not indices:
                 raise TypeError("reduce of an empty array needs an initialValue")

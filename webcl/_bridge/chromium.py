@@ -65,7 +65,7 @@ class Browser:
         self._received = bytearray()
         self._events: deque[dict[str, Any]] = deque()
 
-    def post(self, method: str, tab: str | None = None, **params: Any) -> int:
+    def post(self, method: str, tab: str | None = None, **params: object) -> int:
         """Sends a command, and returns the `id` that its answer will have."""
         number = next(self._numbers)
         command = {"id": number, "method": method, "params": params} | ({"sessionId": tab} if tab else {})
@@ -77,7 +77,7 @@ class Browser:
             raise self._gone() from None
         return number
 
-    def ask(self, method: str, tab: str | None = None, **params: Any) -> Any:
+    def ask(self, method: str, tab: str | None = None, **params: object) -> Any:
         """Sends a command and waits for its result. What comes meanwhile is kept for `receive`."""
         number = self.post(method, tab, **params)
         while (message := self._read(120)) is not None:

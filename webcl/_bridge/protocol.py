@@ -16,7 +16,7 @@ A value is JSON's own, or an object with a `kind`: see `values`.
 import json
 import struct
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,7 +66,9 @@ def only_waits(text: bytes) -> bool:
     return text.startswith((b'["poll"', b'["settle"'))
 
 
-def reply(result: object, news: dict[str, Any] | None = None, arrays: list[Bytes] | None = None) -> Message:
+def reply(
+    result: object, news: Mapping[str, object] | None = None, arrays: list[Bytes] | None = None
+) -> Message:
     text = _to_text([result, news] if news else [result]).encode()
     if not arrays:
         return [HEADER.pack(len(text), 0) + text]

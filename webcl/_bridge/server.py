@@ -13,6 +13,7 @@ import mimetypes
 import re
 import secrets
 import shutil
+import socket
 import sys
 import threading
 from collections.abc import Iterator
@@ -21,7 +22,6 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
-from typing import Any
 from urllib.parse import quote, unquote
 
 from webcl._bridge import protocol, table
@@ -83,7 +83,9 @@ class Server(ThreadingHTTPServer):
         if found := self.sessions.pop(name, None):
             found[0].close()
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
+    def handle_error(
+        self, request: socket.socket | tuple[bytes, socket.socket], client_address: object
+    ) -> None:
         if not isinstance(sys.exception(), ConnectionError):  # Browsers hang up whenever they like.
             super().handle_error(request, client_address)
 
@@ -106,7 +108,7 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     wbufsize = -1
 
-    def log_message(self, format: str, *args: Any) -> None:
+    def log_message(self, format: str, *args: object) -> None:
         """Keeps quiet: the terminal is for the page's console."""
 
     def do_GET(self) -> None:

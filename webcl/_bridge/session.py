@@ -106,7 +106,7 @@ class Session:
         self._changed = threading.Event()
         self._reads = Reads(api.WebCLEvent, self._forms, self._changed.set)
 
-    def expose(self, value: object) -> Any:
+    def expose(self, value: object) -> object:
         """Gives JavaScript an object that no call leads to."""
         return self._objects.encode(value)
 
@@ -127,7 +127,7 @@ class Session:
         except Exception as error:
             return self._with_news(None, {"error": _describe(error)})
 
-    def _perform(self, text: bytes, data: Data) -> Any:
+    def _perform(self, text: bytes, data: Data) -> object:
         try:
             request = _parse_short(text) if len(text) < _SHORT else _parse(text)
             verb, number, name, given, waiting.event_loop.in_callback, dropped = request
@@ -167,7 +167,7 @@ class Session:
         self._methods[type(target), name] = Method(sys.maxsize if endless else len(positional), through)
         return self._methods[type(target), name]
 
-    def _other(self, verb: object, target: object, name: Any) -> Any:
+    def _other(self, verb: object, target: object, name: object) -> object:
         """Every request but a method call."""
         if verb == "more":
             return None
@@ -200,7 +200,7 @@ class Session:
         call.subjects = (values.as_list(arguments[0]) or []) if name == "waitForEvents" else [target]
         self._call = None
 
-    def _next_callback(self) -> Any:
+    def _next_callback(self) -> list[object] | None:
         while self._due:
             call, position, arguments = self._due.popleft()
             if call.is_wanted():
@@ -217,7 +217,7 @@ class Session:
                 return bool(self._due)
             self._changed.wait(0.005)
 
-    def _with_news(self, result: object, news: dict[str, Any]) -> Message:
+    def _with_news(self, result: object, news: dict[str, object]) -> Message:
         landed, arrays, overflow = self._reads.collect(self._decoder.limit)
         forgotten = []
         with suppress(IndexError):
@@ -227,7 +227,7 @@ class Session:
         return protocol.reply(result, news | {key: value for key, value in more.items() if value}, arrays)
 
 
-def _describe(error: Exception) -> dict[str, Any]:
+def _describe(error: Exception) -> dict[str, object]:
     """The exception for the client to throw."""
     if isinstance(error, MemoryError):
         error = WebCLException("OUT_OF_HOST_MEMORY", "the host is out of memory")

@@ -52,7 +52,7 @@ def _constants_of(group: type) -> dict[str, int]:
     return {name: int(getattr(group, name)) for name in dir(group) if name.isupper()}
 
 
-def hidden_interface(methods: dict[str, Any]) -> dict[str, Any]:
+def hidden_interface(methods: dict[str, dict[str, int]]) -> dict[str, object]:
     """An interface that is not the specification's, and so has no global name."""
     return {"hidden": True, "inherits": None, "constructible": False, "methods": methods, "attributes": []}
 

@@ -71,7 +71,7 @@ class Objects:
         self._interfaces = interfaces
         self._counter = itertools.count()
         self._numbers: dict[int, int] = {}
-        self._by_number: dict[int, Any] = {}
+        self._by_number: dict[int, object] = {}
 
     def interface_of(self, value: object) -> str:
         for kind in type(value).__mro__:
@@ -79,17 +79,17 @@ class Objects:
                 return self._interfaces[kind]
         raise TypeError(f"{show(value)} has no counterpart in JavaScript")
 
-    def find(self, number: Any) -> Any:
+    def find(self, number: int) -> object:
         if number not in self._by_number:
             raise ProtocolError(f"there is no object {show(number)}")
         return self._by_number[number]
 
-    def drop(self, number: Any) -> None:
+    def drop(self, number: int) -> None:
         if number == 0:
             raise ProtocolError("the WebCL object cannot be dropped")
         del self._numbers[id(self.find(number))], self._by_number[number]
 
-    def encode(self, value: Any) -> Any:
+    def encode(self, value: object) -> object:
         """A result, in the form for a reply."""
         if value is None or isinstance(value, int | str):
             return value
@@ -126,7 +126,7 @@ class Decoder:
     function: Callable[[int, int], object]
     _videos: "WeakValueDictionary[int, Video]" = dataclasses.field(default_factory=WeakValueDictionary)
 
-    def decode(self, value: Any, data: Data) -> Any:
+    def decode(self, value: Any, data: Data) -> object:
         """Raises LookupError, TypeError or ValueError for a malformed value."""
         if type(value) is not dict:
             return [self.decode(element, data) for element in value] if type(value) is list else value

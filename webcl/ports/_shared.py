@@ -1,10 +1,14 @@
 """What more than one of the libraries needs."""
 
-from typing import Any, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 T = TypeVar("T")
+
+
+HostMemory: TypeAlias = NDArray[np.generic] | bytes | bytearray | memoryview
 
 
 class Array(list[T]):
@@ -19,7 +23,7 @@ def aligned_bytes(size: int, alignment: int) -> memoryview:
     return room[-room.ctypes.data % alignment :][:size].data
 
 
-def as_bytes(memory: Any) -> Any:
+def as_bytes(memory: HostMemory) -> HostMemory:
     """Host memory as a flat view of bytes. Anything else is left as it is, for WebCL to refuse."""
     if isinstance(memory, np.ndarray) and (memory.dtype.hasobject or not memory.flags.c_contiguous):
         return memory
@@ -29,5 +33,5 @@ def as_bytes(memory: Any) -> Any:
         return memory
 
 
-def byte_length(memory: Any) -> int:
+def byte_length(memory: HostMemory) -> int:
     return int(getattr(as_bytes(memory), "nbytes", 0))

@@ -9,13 +9,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ParamSpec, TypeAlias, TypeVar
+from typing import Any, Generic, ParamSpec, Protocol, Self, TypeAlias, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import webcl
 from webcl import constants as _constants
 from webcl.constants import *  # noqa: F403
-from webcl.ports._shared import Array, as_bytes, byte_length
+from webcl.ports._shared import Array, HostMemory, as_bytes, byte_length
 
 __all__ = [
     "createContext",
@@ -29,9 +29,16 @@ __all__ = [
 ]
 __all__ += _constants.__all__
 
+
+class _Releasable(Protocol):
+    def release(self) -> None: ...
+
+
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-_Options: TypeAlias = Mapping[str, Any] | None
+_Peer = TypeVar("_Peer", bound=_Releasable, covariant=True)
+_Named = TypeVar("_Named", bound="_Member[_Releasable]")
+_Options: TypeAlias = Mapping[str, object] | None
 
 #: Filled by `setup`, the best device first.
 platforms: "Array[Platform]" = Array()
@@ -40,7 +47,7 @@ devices: "Array[Device]" = Array()
 _DEFAULTS = {"debug": False, "cleanup": False, "profile": True}
 _settings = dict(_DEFAULTS)
 _contexts: "Array[Context]" = Array()
-_root: Any = type(webcl.WebCL)()
+_root = type(webcl.WebCL)()
 
 
 def _watched(function: Callable[_P, _R]) -> Callable[_P, _R]:
@@ -64,7 +71,9 @@ def _watched(function: Callable[_P, _R]) -> Callable[_P, _R]:
     return watched
 
 
-def _read(call: str, options: _Options, named: dict[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+def _read(
+    call: str, options: _Options, named: dict[str, object], defaults: Mapping[str, object]
+) -> dict[str, Any]:
     """The options of a call, with None meaning left out. An unknown one is an error, so that none is ignored."""
     given = {key: value for key, value in {**(options or {}), **named}.items() if value is not None}
     if unknown := given.keys() - defaults.keys():
@@ -72,7 +81,7 @@ def _read(call: str, options: _Options, named: dict[str, Any], defaults: Mapping
     return {**defaults, **given}
 
 
-def _find(members: Iterable[Any], name: object) -> Any:
+def _find(members: Iterable[_Named], name: object) -> _Named | None:
     """The newest of `members` with that name, or None."""
     return next((member for member in reversed(list(members)) if member.name == name), None)
 
@@ -87,7 +96,7 @@ def _define(name: str, value: object) -> str:
     return f'-D "{definition}"'
 
 
-def setup(options: _Options = None, **named: Any) -> None:
+def setup(options: _Options = None, **named: object) -> None:
     """Fills `platforms` and `devices`.
 
     When a call raises, `debug` prints it with its arguments and `cleanup` releases everything. `profile`, which
@@ -100,7 +109,7 @@ def setup(options: _Options = None, **named: Any) -> None:
 
 
 @_watched
-def createContext(options: _Options = None, **named: Any) -> "Context":
+def createContext(options: _Options = None, **named: object) -> "Context":
     """A context called `name` for `for` or `device`: one device or a list, by default the best."""
     given = _read("createContext", options, named, dict.fromkeys(("for", "device", "name")))
     chosen = given["for"] or given["device"] or devices[:1]
@@ -112,7 +121,7 @@ def createContext(options: _Options = None, **named: Any) -> "Context":
     return Context(listed, given["name"])
 
 
-def getContext(name: str) -> Any:
+def getContext(name: str) -> "Context | None":
     return _find(_contexts, name)
 
 
@@ -138,7 +147,7 @@ def releaseAll() -> None:
 
 
 class Platform:
-    def __init__(self, peer: Any) -> None:
+    def __init__(self, peer: webcl.WebCLPlatform) -> None:
         self.peer = peer
         self.vendor = peer.getInfo(webcl.PLATFORM_VENDOR)
         self.devices: Array[Device] = Array()
@@ -151,7 +160,7 @@ class Platform:
 class Device:
     """`type` is "CPU" or else "GPU", and `id` is that with a number from 1."""
 
-    def __init__(self, peer: Any, platform: Platform) -> None:
+    def __init__(self, peer: webcl.WebCLDevice, platform: Platform) -> None:
         self.peer, self.platform = peer, platform
         self.name = peer.getInfo(webcl.DEVICE_NAME)
         self.vendor = peer.getInfo(webcl.DEVICE_VENDOR)
@@ -164,7 +173,7 @@ class Device:
     def contexts(self) -> "Array[Context]":
         return Array(context for context in _contexts if self in context.devices)
 
-    def getContext(self, name: str) -> Any:
+    def getContext(self, name: str) -> "Context | None":
         return _find(self.contexts, name)
 
     def releaseAll(self) -> None:
@@ -172,10 +181,10 @@ class Device:
             context.releaseAll()
 
 
-class _Member:
+class _Member(Generic[_Peer]):
     """An object that its owner lists, under a name that is by default a number, until it is released."""
 
-    def __init__(self, peer: Any, name: str | None, siblings: list[Any]) -> None:
+    def __init__(self, peer: _Peer, name: str | None, siblings: list[Self]) -> None:
         numbers = map(str, itertools.count(len(siblings)))
         self.name = next(each for each in numbers if not _find(siblings, each)) if name is None else name
         self.peer, self._siblings = peer, siblings
@@ -190,15 +199,15 @@ class _Member:
         return f"<CL.{type(self).__name__} {self.name!r}>"
 
 
-class Buffer(_Member):
+class Buffer(_Member[webcl.WebCLBuffer]):
     """From `Context.createBuffer`."""
 
 
-class Image(_Member):
+class Image(_Member[webcl.WebCLImage]):
     """From `Context.createImage`."""
 
 
-class Context(_Member):
+class Context(_Member[webcl.WebCLContext]):
     """From `createContext`. The `get` methods give None for a name that it does not have."""
 
     def __init__(self, chosen: list[Device], name: str | None) -> None:
@@ -211,14 +220,14 @@ class Context(_Member):
         self.createBuffer(size=32, name="spare")
 
     @_watched
-    def createCommandQueue(self, options: _Options = None, **named: Any) -> "CommandQueue":
+    def createCommandQueue(self, options: _Options = None, **named: object) -> "CommandQueue":
         """A queue called `name`, for the first device."""
         name = _read("createCommandQueue", options, named, {"name": None})["name"]
         properties = webcl.QUEUE_PROFILING_ENABLE if _settings["profile"] else 0
         return CommandQueue(self, self.peer.createCommandQueue(self.device.peer, properties), name)
 
     @_watched
-    def createBuffer(self, options: _Options = None, **named: Any) -> Buffer:
+    def createBuffer(self, options: _Options = None, **named: object) -> Buffer:
         """A buffer of `size` bytes with `flags`. An older one with the same `name` is released."""
         given = _read(
             "createBuffer", options, named, {"size": 1024, "flags": webcl.MEM_READ_WRITE, "name": None}
@@ -229,7 +238,7 @@ class Context(_Member):
         return Buffer(peer, given["name"], self.buffers)
 
     @_watched
-    def createImage(self, options: _Options = None, **named: Any) -> Image:
+    def createImage(self, options: _Options = None, **named: object) -> Image:
         """The same for an image of `width` and `height`. `format` has `channelOrder` and `channelDataType`."""
         defaults = {"width": 256, "height": 256, "flags": webcl.MEM_READ_WRITE, "format": None, "name": None}
         given = _read("createImage", options, named, defaults)
@@ -242,9 +251,9 @@ class Context(_Member):
         return Image(peer, given["name"], self.images)
 
     @_watched
-    def buildProgram(self, options: _Options = None, **named: Any) -> "Program":
+    def buildProgram(self, options: _Options = None, **named: object) -> "Program":
         """Builds `source`, or the file at `uri`, with the options in `opts` and the macros in the dict `defines`."""
-        defaults: dict[str, Any] = {"source": None, "uri": None, "opts": "", "defines": {}, "name": None}
+        defaults: dict[str, object] = {"source": None, "uri": None, "opts": "", "defines": {}, "name": None}
         given = _read("buildProgram", options, named, defaults)
         source = given["source"] if given["uri"] is None else loadSource(given["uri"])
         defines = [_define(*each) for each in dict(given["defines"]).items()]
@@ -252,24 +261,24 @@ class Context(_Member):
         peer.build(None, " ".join([given["opts"], *defines]))
         return Program(self, peer, given["name"])
 
-    def buildKernels(self, options: _Options = None, **named: Any) -> "Array[Kernel]":
+    def buildKernels(self, options: _Options = None, **named: object) -> "Array[Kernel]":
         """The kernels of `buildProgram`."""
         return self.buildProgram(options, **named).kernels
 
-    def buildKernel(self, options: _Options = None, **named: Any) -> Any:
+    def buildKernel(self, options: _Options = None, **named: object) -> "Kernel | None":
         """The first kernel of `buildProgram`."""
         return self.buildProgram(options, **named).kernel
 
-    def getQueue(self, name: str) -> Any:
+    def getQueue(self, name: str) -> "CommandQueue | None":
         return _find(self.queues, name)
 
-    def getBuffer(self, name: str) -> Any:
+    def getBuffer(self, name: str) -> Buffer | None:
         return _find(self.buffers, name)
 
-    def getImage(self, name: str) -> Any:
+    def getImage(self, name: str) -> Image | None:
         return _find(self.images, name)
 
-    def getKernel(self, name: str) -> Any:
+    def getKernel(self, name: str) -> "Kernel | None":
         return _find((kernel for program in self.programs for kernel in program.kernels), name)
 
     def releaseAll(self) -> None:
@@ -277,7 +286,9 @@ class Context(_Member):
             member.releaseAll()
         super().releaseAll()
 
-    def _peer_of(self, value: Any, error: str, *lookups: Callable[[str], Any]) -> Any:
+    def _peer_of(
+        self, value: object, error: str, *lookups: Callable[[str], _Member[_Releasable] | None]
+    ) -> Any:
         """The WebCL object for a member or its name. Anything else is left for WebCL to take or refuse."""
         if isinstance(value, str):
             found = next(filter(None, (lookup(value) for lookup in lookups)), None)
@@ -287,12 +298,12 @@ class Context(_Member):
         return value.peer if isinstance(value, _Member) else value
 
 
-class Program(_Member):
+class Program(_Member[webcl.WebCLProgram]):
     """From `Context.buildProgram`. `kernel` is the first of `kernels`."""
 
     built = True
 
-    def __init__(self, context: Context, peer: Any, name: str | None) -> None:
+    def __init__(self, context: Context, peer: webcl.WebCLProgram, name: str | None) -> None:
         super().__init__(peer, name, context.programs)
         self.context, self.source = context, peer.getInfo(webcl.PROGRAM_SOURCE)
         self.kernels: Array[Kernel] = Array()
@@ -300,13 +311,13 @@ class Program(_Member):
             Kernel(self, each)
         self.kernel = self.kernels[0] if self.kernels else None
 
-    def getKernel(self, name: str) -> Any:
+    def getKernel(self, name: str) -> "Kernel | None":
         return _find(self.kernels, name)
 
-    def getBuildStatus(self) -> Any:
+    def getBuildStatus(self) -> int:
         return self.peer.getBuildInfo(self.context.device.peer, webcl.PROGRAM_BUILD_STATUS)
 
-    def getBuildLog(self) -> Any:
+    def getBuildLog(self) -> str:
         return self.peer.getBuildInfo(self.context.device.peer, webcl.PROGRAM_BUILD_LOG)
 
     def releaseAll(self) -> None:
@@ -315,10 +326,10 @@ class Program(_Member):
         super().releaseAll()
 
 
-class Kernel(_Member):
+class Kernel(_Member[webcl.WebCLKernel]):
     """A kernel function, under its own name."""
 
-    def __init__(self, program: Program, peer: Any) -> None:
+    def __init__(self, program: Program, peer: webcl.WebCLKernel) -> None:
         super().__init__(peer, peer.getInfo(webcl.KERNEL_FUNCTION_NAME), program.kernels)
         self.program, self.context = program, program.context
         self.numArgs = peer.getInfo(webcl.KERNEL_NUM_ARGS)
@@ -336,22 +347,22 @@ class Kernel(_Member):
         return self.peer.getWorkGroupInfo(device.peer if isinstance(device, Device) else device, name)
 
     @_watched
-    def setArg(self, index: int, value: Any) -> None:
+    def setArg(self, index: int, value: object) -> None:
         """Takes a buffer or image or its name, a typed array, or a number, which gets the parameter's own type."""
         context = self.context
         self.peer.setArg(
             index, context._peer_of(value, "INVALID_MEM_OBJECT", context.getBuffer, context.getImage)
         )
 
-    def setArgs(self, *values: Any) -> None:
+    def setArgs(self, *values: object) -> None:
         for index, value in enumerate(values):
             self.setArg(index, value)
 
 
-class CommandQueue(_Member):
+class CommandQueue(_Member[webcl.WebCLCommandQueue]):
     """From `Context.createCommandQueue`. The `enqueue` methods do not block, and return a WebCLEvent."""
 
-    def __init__(self, context: Context, peer: Any, name: str | None) -> None:
+    def __init__(self, context: Context, peer: webcl.WebCLCommandQueue, name: str | None) -> None:
         super().__init__(peer, name, context.queues)
         self.context, self.device = context, context.device
 
@@ -367,16 +378,18 @@ class CommandQueue(_Member):
         return event
 
     @_watched
-    def enqueueWriteBuffer(self, buffer: Buffer | str, array: Any) -> webcl.WebCLEvent:
+    def enqueueWriteBuffer(self, buffer: Buffer | str, array: HostMemory) -> webcl.WebCLEvent:
         """Moves as many bytes as the smaller of the two has."""
         return self._transfer(self.peer.enqueueWriteBuffer, buffer, array)
 
     @_watched
-    def enqueueReadBuffer(self, buffer: Buffer | str, array: Any) -> webcl.WebCLEvent:
+    def enqueueReadBuffer(self, buffer: Buffer | str, array: HostMemory) -> webcl.WebCLEvent:
         """Moves as many bytes as the smaller of the two has."""
         return self._transfer(self.peer.enqueueReadBuffer, buffer, array)
 
-    def _transfer(self, method: Callable[..., None], buffer: Buffer | str, array: Any) -> webcl.WebCLEvent:
+    def _transfer(
+        self, method: Callable[..., object], buffer: Buffer | str, array: HostMemory
+    ) -> webcl.WebCLEvent:
         peer = self.context._peer_of(buffer, "INVALID_MEM_OBJECT", self.context.getBuffer)
         event = webcl.WebCLEvent()
         size = peer.getInfo(webcl.MEM_SIZE) if isinstance(peer, webcl.WebCLBuffer) else 0

@@ -7,16 +7,22 @@ failure: `run` returns the number stored there.
 import itertools
 import numbers
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from webcl import strict as webcl
 from webcl.ports._shared import aligned_bytes
 
+if TYPE_CHECKING:
+    from PIL.Image import Image as PillowImage
+
 __all__ = ["DPOError", "DPOInterface"]
+
+_Numbers: TypeAlias = NDArray[np.number]
 
 _RESULTS = {
     "NS_ERROR_ABORT": 0x80004004,
@@ -50,13 +56,13 @@ def _require(holds: object, message: str, name: str = "NS_ERROR_INVALID_ARG") ->
         raise DPOError(name, message)
 
 
-def _whole(what: str, value: Any, limit: int = 2**64) -> int:
+def _whole(what: str, value: float, limit: int = 2**64) -> int:
     fits = isinstance(value, numbers.Real) and value < limit and not value < 0
     _require(fits, f"{what} must be a number from 0 to below {limit}, got {value!r}")
     return int(value)
 
 
-def _array(what: str, value: Any) -> Any:
+def _array(what: str, value: _Numbers) -> _Numbers:
     fits = isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.flags.c_contiguous
     _require(fits, f"{what} must be a typed array or a contiguous NumPy array of numbers, got {value!r:.70}")
     return value
@@ -77,14 +83,18 @@ class DPOInterface:
     def getPlatform(self, index: int = 0) -> "DPOPlatform":
         """A platform by index. The first has the best device."""
         _require(self._platforms, "there is no OpenCL platform; run `webcl info`", "NS_ERROR_NOT_AVAILABLE")
-        return DPOPlatform(self._root, self._platforms[_whole("index", index, self.numberOfPlatforms)])
+        return DPOPlatform(
+            self._root.createContext, self._platforms[_whole("index", index, self.numberOfPlatforms)]
+        )
 
 
 class DPOPlatform:
     """From `getPlatform`. In `deviceNames`, each name is followed by `#`."""
 
-    def __init__(self, root: Any, platform: Any) -> None:
-        self._root = root
+    def __init__(
+        self, create: Callable[[webcl.WebCLDevice], webcl.WebCLContext], platform: webcl.WebCLPlatform
+    ) -> None:
+        self._create_context = create
         self._devices = platform.getDevices()
         self.name = platform.getInfo(webcl.UNMASKED_PLATFORM_NAME)
         self.vendor = platform.getInfo(webcl.UNMASKED_PLATFORM_VENDOR)
@@ -97,16 +107,20 @@ class DPOPlatform:
     def createContext(self, target: int = 0) -> "DPOContext":
         """A context for a device by index. The first is the best."""
         with _failing_as("NS_ERROR_NOT_AVAILABLE"):
-            return DPOContext(self._root, self._devices[_whole("target", target, self.numberOfDevices)])
+            return DPOContext(
+                self._create_context, self._devices[_whole("target", target, self.numberOfDevices)]
+            )
 
 
 class DPOContext:
     """From `createContext`: a device, its queue, and the failure code that its kernels share."""
 
-    def __init__(self, root: Any, device: Any) -> None:
+    def __init__(
+        self, create: Callable[[webcl.WebCLDevice], webcl.WebCLContext], device: webcl.WebCLDevice
+    ) -> None:
         device.enableExtension("KHR_fp64")
         self._device = device
-        self._context: Any = root.createContext(device)
+        self._context = create(device)
         self._queue = self._context.createCommandQueue(device, webcl.QUEUE_PROFILING_ENABLE)
         self._failure = self._context.createBuffer(webcl.MEM_READ_WRITE, 4)
         self._times: tuple[int, int] | None = None
@@ -126,21 +140,21 @@ class DPOContext:
                 self.buildLog = program.getBuildInfo(self._device, webcl.PROGRAM_BUILD_LOG)
             return DPOKernel(self, program.createKernel(kernelName))
 
-    def mapData(self, source: Any) -> "DPOData":
+    def mapData(self, source: _Numbers) -> "DPOData":
         """Input for kernels, which see the array as it is when they run. A read-only array is sent only once."""
         return DPOData(self, _array("source", source), source.size, mapped=True)
 
-    def cloneData(self, source: Any) -> "DPOData":
+    def cloneData(self, source: _Numbers) -> "DPOData":
         """Input for kernels, from a copy of the array as it is now."""
         snapshot = _array("source", source).copy()
         snapshot.flags.writeable = False
         return self.mapData(snapshot)
 
-    def canBeMapped(self, source: Any) -> bool:
+    def canBeMapped(self, source: object) -> bool:
         """Whether a plain list can stand in for a typed array, which it never can."""
         return False
 
-    def allocateData(self, templ: Any, length: int | None = 0) -> "DPOData":
+    def allocateData(self, templ: _Numbers, length: int | None = 0) -> "DPOData":
         """Zeroed output, of the kind of the array `templ`, and by default of its length in elements."""
         return DPOData(
             self, _array("templ", templ), _whole("length", length or 0) or templ.size, mapped=False
@@ -151,11 +165,11 @@ class DPOContext:
         _require(isinstance(templ, DPOData), f"templ must be a DPOData, got {templ!r:.70}")
         return DPOData(self, templ._template, _whole("length", length or 0) or templ._length, mapped=False)
 
-    def getAlignmentOffset(self, source: Any) -> int:
+    def getAlignmentOffset(self, source: _Numbers) -> int:
         """The bytes from the start of an array or ArrayBuffer to the next aligned address: 1 to `alignmentSize`."""
         return int(self.alignmentSize - _array("source", source).ctypes.data % self.alignmentSize)
 
-    def writeToContext2D(self, ctx: Any, source: Any, width: int, height: int) -> None:
+    def writeToContext2D(self, ctx: "PillowImage", source: _Numbers, width: int, height: int) -> None:
         """Clamps `width * height * 4` numbers to RGBA bytes, and draws them at the top left of a Pillow image."""
         from PIL import Image
 
@@ -186,7 +200,7 @@ class DPOContext:
 class DPOData:
     """An array on the device. From `mapData` or `allocateData`."""
 
-    def __init__(self, context: DPOContext, array: Any, length: int, *, mapped: bool) -> None:
+    def __init__(self, context: DPOContext, array: _Numbers, length: int, *, mapped: bool) -> None:
         self._context, self._length, self._mapped = context, length, mapped
         self._template = array.reshape(-1)[:0].copy()
         self._bytes = length * array.itemsize
@@ -203,7 +217,7 @@ class DPOData:
         if self._mapped and self._value is not None and self._value.flags.writeable:
             self._context._queue.enqueueWriteBuffer(self._buffer, True, 0, self._bytes, self._value)
 
-    def getValue(self) -> Any:
+    def getValue(self) -> _Numbers:
         """The array: a mapped one's source, or else an aligned one. It is always the same, brought up to date."""
         if self._value is None:
             memory = aligned_bytes(self._bytes, self._context.alignmentSize)
@@ -214,7 +228,7 @@ class DPOData:
             self._stale = False
         return self._value
 
-    def writeTo(self, dest: Any) -> None:
+    def writeTo(self, dest: webcl.Uint8ClampedArray) -> None:
         """Clamps the values into a Uint8ClampedArray of the same length."""
         fits = isinstance(dest, webcl.Uint8ClampedArray) and dest.length == self._length
         _require(fits, f"dest must be a Uint8ClampedArray of length {self._length}, got {dest!r:.70}")
@@ -224,7 +238,7 @@ class DPOData:
 class DPOKernel:
     """From `compileKernel`. Arguments are numbered, and counted, without the hidden one."""
 
-    def __init__(self, context: DPOContext, kernel: Any) -> None:
+    def __init__(self, context: DPOContext, kernel: webcl.WebCLKernel) -> None:
         self._context, self._kernel = context, kernel
         self._data: dict[int, DPOData] = {}
         self.numberOfArgs: int = kernel.getInfo(webcl.KERNEL_NUM_ARGS) - 1
@@ -252,7 +266,8 @@ class DPOKernel:
             f"the flags must be booleans, got {flags}",
         )
         _require(isinstance(argument, numbers.Real), f"argument must be a number, got {argument!r:.70}")
-        kind: Any = webcl.Float64Array if highPrecision else webcl.Float32Array
+        kind: type[webcl.Float64Array | webcl.Float32Array | webcl.Uint32Array | webcl.Int32Array]
+        kind = webcl.Float64Array if highPrecision else webcl.Float32Array
         if isInteger:
             parameter = self._kernel.getArgInfo(index)
             unsigned = (parameter.typeName, parameter.addressQualifier) == ("uint", "private")

@@ -14,7 +14,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from ctypes import POINTER, c_int, c_ssize_t, c_ubyte, c_uint, c_void_p
+from ctypes import POINTER, c_int, c_int64, c_ssize_t, c_ubyte, c_uint, c_void_p
 from typing import TYPE_CHECKING, Any
 
 from webcl._idl.errors import WebCLException, show
@@ -58,7 +58,7 @@ class GL:
         self.context: moderngl.Context = context
         self._current, self._handle = _identify(backend)
 
-        def load(name: str, *parameters: Any, result: Any = None) -> Any:
+        def load(name: str, *parameters: type, result: type | None = None) -> Callable[..., Any]:
             return _FUNCTION(result, *parameters)(backend.load_opengl_function(f"gl{name}"))
 
         names = (c_int, POINTER(c_uint))
@@ -131,7 +131,9 @@ class GL:
             yield
 
 
-def query(function: Callable[..., None], *arguments: int, result: Any = c_int) -> int:
+def query(
+    function: Callable[..., None], *arguments: int, result: type[c_int | c_uint | c_int64] = c_int
+) -> int:
     """Call a function that answers through its last parameter."""
     answer = result()
     function(*arguments, answer)
@@ -148,7 +150,7 @@ def scratch(generate: Callable[..., None], delete: Callable[..., None]) -> Itera
         delete(1, c_uint(name))
 
 
-def _identify(backend: Any) -> tuple[Callable[[], int | None], int]:
+def _identify(backend: object) -> tuple[Callable[[], int | None], int]:
     """Find the window system's "which context is current?" function, and its answer for `backend`."""
     other_is_current = False
     for library, function in _WINDOW_SYSTEMS.items():
@@ -163,7 +165,7 @@ def _identify(backend: Any) -> tuple[Callable[[], int | None], int]:
     raise WebCLException("INVALID_GL_SHAREGROUP_REFERENCE_KHR", _not_current(other_is_current))
 
 
-def _may_own(backend: Any, handle: int) -> bool:
+def _may_own(backend: object, handle: int) -> bool:
     """Tell whether `handle` can be the native context behind a moderngl backend.
 
     A backend from glcontext keeps its handle in a C field that it does not expose, so we look for the value

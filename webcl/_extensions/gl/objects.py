@@ -109,7 +109,7 @@ class SharedBuffer(SharedObject):
 
     type = cl.GL_OBJECT_BUFFER
 
-    def __init__(self, gl: GL, source: Any) -> None:
+    def __init__(self, gl: GL, source: object) -> None:
         super().__init__(gl, source, "Buffer")
         self.nbytes = self.layout.width
         if not self.nbytes:
@@ -137,7 +137,7 @@ class SharedBuffer(SharedObject):
 class SharedImage(SharedObject):
     """Anything made of pixels."""
 
-    def __init__(self, gl: GL, source: Any, class_name: str) -> None:
+    def __init__(self, gl: GL, source: object, class_name: str) -> None:
         super().__init__(gl, source, class_name)
         self.width, self.height, internal_format = self.layout
         if not self.width or not self.height:
@@ -160,7 +160,7 @@ class SharedTexture(SharedImage):
 
     type = cl.GL_OBJECT_TEXTURE2D
 
-    def __init__(self, gl: GL, source: Any, target: int, level: int) -> None:
+    def __init__(self, gl: GL, source: object, target: int, level: int) -> None:
         self.target, self.level = target, level
         self._point = _TEXTURE_POINT if target == TEXTURE_2D else _CUBE_MAP_POINT
         super().__init__(gl, source, "Texture" if target == TEXTURE_2D else "TextureCube")
@@ -202,7 +202,7 @@ class SharedRenderbuffer(SharedImage):
 
     type = cl.GL_OBJECT_RENDERBUFFER
 
-    def __init__(self, gl: GL, source: Any) -> None:
+    def __init__(self, gl: GL, source: object) -> None:
         super().__init__(gl, source, "Renderbuffer")
 
     def _exists(self) -> bool:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any, Generic, NoReturn, Protocol, TypeAlias, TypeVar
 
 from webcl import constants
 from webcl import strict as webcl
@@ -31,8 +31,18 @@ _VALUES = {name: getattr(constants, name) for name in constants.__all__} | _OPEN
 
 defs = SimpleNamespace(**{f"CL_{name}": value for name, value in _VALUES.items()})
 
-#: The objects that the innermost `scope` is to release.
-scoped: "ContextVar[list[Wrapper] | None]" = ContextVar("scoped", default=None)
+
+class Releasable(Protocol):
+    def release(self) -> None: ...
+
+
+Handle = TypeVar("Handle", covariant=True)
+Held = TypeVar("Held", bound=Releasable, covariant=True)
+#: The objects that a `scope` is to release.
+Members: TypeAlias = list["Wrapper[object]"]
+
+#: Those of the innermost one.
+scoped: "ContextVar[Members | None]" = ContextVar("scoped", default=None)
 
 
 @cache
@@ -97,10 +107,10 @@ class Library:
         raise AttributeError("raw C calls are not ported; call the method, or use `handle`, the WebCL object")
 
 
-class Wrapper:
+class Wrapper(Generic[Handle]):
     """An object whose `handle` is the WebCL one."""
 
-    def __init__(self, cl: Library, handle: Any) -> None:
+    def __init__(self, cl: Library, handle: Handle) -> None:
         self.cl = cl
         self.version = cl.version
         self.handle = handle
@@ -118,10 +128,10 @@ class Wrapper:
         return f"<{type(self).__name__} {self.handle}>"
 
 
-class Resource(Wrapper):
+class Resource(Wrapper[Held]):
     """An object that `release`, the end of its `scope` or the garbage collector frees."""
 
-    def __init__(self, cl: Library, handle: Any) -> None:
+    def __init__(self, cl: Library, handle: Held) -> None:
         super().__init__(cl, handle)
         if (members := scoped.get()) is not None:
             members.append(self)
@@ -131,24 +141,24 @@ class Resource(Wrapper):
         self.handle.release()
 
 
-def handle_of(value: Any) -> Any:
+def handle_of(value: object) -> Any:
     """The WebCL object for a NOOOCL one. Anything else is left as it is, for WebCL to take or refuse."""
     return value.handle if isinstance(value, Wrapper) else value
 
 
-def handles_of(values: Any) -> list[Any]:
+def handles_of(values: object) -> list[Any]:
     """The same for one object or a list of them, as a list."""
     return [handle_of(value) for value in (values if isinstance(values, list | tuple) else [values])]
 
 
-def bits_of(flags: Any) -> int:
+def bits_of(flags: object) -> int:
     """A mask of CL_* flags, where None is no flag."""
     if flags is not None and not isinstance(flags, numbers.Integral):
         raise CLError(constants.INVALID_VALUE, f"flags must be CL_* constants joined with |, got {flags!r}")
     return int(flags or 0)
 
 
-def library_of(value: object, kind: type[Wrapper], code: int) -> Library:
+def library_of(value: object, kind: type[Wrapper[object]], code: int) -> Library:
     if not isinstance(value, kind):
         raise CLError(code, f"expected a {kind.__name__}, got {value!r}")
     return value.cl
@@ -160,12 +170,12 @@ class Info:
     def __init__(self, name: int, method: str = "getInfo") -> None:
         self._name, self._method = name, method
 
-    def __get__(self, owner: Wrapper | None, kind: object = None) -> Any:
+    def __get__(self, owner: Wrapper[object] | None, kind: object = None) -> Any:
         if owner is None:
             return self
         with translated():
             answer = getattr(owner.handle, self._method)(self._name)
         return Array(answer) if isinstance(answer, list) else answer
 
-    def __set__(self, owner: Wrapper, value: object) -> NoReturn:
+    def __set__(self, owner: Wrapper[object], value: object) -> NoReturn:
         raise AttributeError(f"this property of a {type(owner).__name__} is read-only")

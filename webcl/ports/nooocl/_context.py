@@ -1,10 +1,11 @@
 """CLContext."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias
 
 from webcl import constants as cl
-from webcl.ports._shared import Array
+from webcl import strict as webcl
+from webcl.ports._shared import Array, HostMemory
 from webcl.ports.nooocl import _promise
 from webcl.ports.nooocl._base import (
     CLError,
@@ -20,13 +21,16 @@ from webcl.ports.nooocl._base import (
     root,
     translated,
 )
-from webcl.ports.nooocl._devices import CLDevice, CLPlatform, wrap_devices
+from webcl.ports.nooocl._devices import CLDevice, CLPlatform, Devices, wrap_devices
 
 if TYPE_CHECKING:
     from webcl.ports.nooocl._programs import CLProgram
 
+#: Text, or one binary or a list of them.
+Source: TypeAlias = str | HostMemory | Sequence[HostMemory]
 
-class CLContext(Resource):
+
+class CLContext(Resource[webcl.WebCLContext]):
     """A context for a device, a list of devices, or a platform's devices of a type.
 
     `properties` may be `[CL_GL_CONTEXT_KHR, gl]`, to share with a moderngl context.
@@ -39,10 +43,10 @@ class CLContext(Resource):
         self,
         devices: CLDevice | Sequence[CLDevice] | CLPlatform,
         deviceType: int | None = None,
-        properties: Sequence[Any] | None = None,
+        properties: Sequence[object] | None = None,
     ) -> None:
         gl = _gl_in(properties)
-        self.contextProperties = Array[Any]([defs.CL_GL_CONTEXT_KHR, *gl, 0] if gl else [])
+        self.contextProperties = Array[object]([defs.CL_GL_CONTEXT_KHR, *gl, 0] if gl else [])
         if isinstance(devices, CLPlatform):
             self.contextProperties[-1:] = [cl.CONTEXT_PLATFORM, devices.handle, 0]
             devices = devices.getDevices(deviceType or cl.DEVICE_TYPE_ALL)
@@ -62,7 +66,7 @@ class CLContext(Resource):
     def devices(self) -> Array[CLDevice]:
         return wrap_devices(self.cl, self.handle.getInfo(cl.CONTEXT_DEVICES))
 
-    def createProgram(self, source: Any, devices: Any = None) -> "CLProgram":
+    def createProgram(self, source: Source, devices: Devices = None) -> "CLProgram":
         """A program from source text, or from one binary or a list of them, with their devices."""
         from webcl.ports.nooocl._programs import CLProgram
 
@@ -80,7 +84,7 @@ class CLContext(Resource):
         return Array(map(format_of, ask(access_of(flags) or cl.MEM_READ_WRITE)))
 
 
-def _gl_in(properties: Sequence[Any] | None) -> list[Any]:
+def _gl_in(properties: Sequence[object] | None) -> list[object]:
     """The GL context in a property list, which may end with 0, as a list of one or of none."""
     match properties:
         case None | [] | [0]:

@@ -1,10 +1,12 @@
 """CLHost, CLPlatform and CLDevice."""
 
 import re
+from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import Any, Self
+from typing import Self, TypeAlias
 
 from webcl import constants as cl
+from webcl import strict as webcl
 from webcl.ports._shared import Array
 from webcl.ports.nooocl._base import CLError, Info, Library, Wrapper, bits_of, defs, root, translated
 
@@ -44,7 +46,7 @@ class CLHost:
         return Array(CLPlatform(self.cl, platform) for platform in root().getPlatforms())
 
 
-class CLPlatform(Wrapper):
+class CLPlatform(Wrapper[webcl.WebCLPlatform]):
     """One OpenCL driver. From `CLHost.getPlatforms`."""
 
     name = _raw(cl.PLATFORM_NAME)
@@ -79,7 +81,7 @@ class CLPlatform(Wrapper):
         return self.getDevices(cl.DEVICE_TYPE_ACCELERATOR)
 
 
-class CLDevice(Wrapper):
+class CLDevice(Wrapper[webcl.WebCLDevice]):
     """A processor. Its properties are the driver's own answers. From `CLPlatform.getDevices`."""
 
     deviceType = Info(cl.DEVICE_TYPE)
@@ -144,5 +146,8 @@ class CLDevice(Wrapper):
         return float(found[0]) if found else 1.0
 
 
-def wrap_devices(library: Library, handles: Any) -> Array[CLDevice]:
+Devices: TypeAlias = CLDevice | Sequence[CLDevice] | None
+
+
+def wrap_devices(library: Library, handles: Iterable[webcl.WebCLDevice]) -> Array[CLDevice]:
     return Array(CLDevice(library, handle) for handle in handles)

@@ -1,10 +1,11 @@
 """CLEvent and CLUserEvent."""
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from webcl import constants as cl
-from webcl.ports.nooocl._base import CLError, Info, Resource, Wrapper, translated
+from webcl import strict as webcl
+from webcl.ports.nooocl._base import CLError, Held, Info, Resource, Wrapper, translated
 from webcl.ports.nooocl._context import CLContext, library_for
 from webcl.ports.nooocl._promise import Promise
 
@@ -12,10 +13,10 @@ if TYPE_CHECKING:
     from webcl.ports.nooocl._queue import CLCommandQueue
 
 
-class Promising(Resource):
+class Promising(Resource[Held]):
     """An object with promises. WebCL cancels the callbacks of a released object, so release waits for them."""
 
-    def __init__(self, context: CLContext, handle: Any) -> None:
+    def __init__(self, context: CLContext, handle: Held) -> None:
         super().__init__(context.cl, handle)
         self.context = context
         self._pending: set[Promise] = set()
@@ -33,7 +34,7 @@ class Promising(Resource):
             super().release()
 
 
-class ProfilingInfo(Wrapper):
+class ProfilingInfo(Wrapper[webcl.WebCLEvent]):
     """The device's clock, in nanoseconds, at each stage of a finished command on a profiling queue."""
 
     profilingCommandQueued = Info(cl.PROFILING_COMMAND_QUEUED, "getProfilingInfo")
@@ -42,13 +43,15 @@ class ProfilingInfo(Wrapper):
     profilingCommandEnd = Info(cl.PROFILING_COMMAND_END, "getProfilingInfo")
 
 
-class CLEvent(Promising):
+class CLEvent(Promising[webcl.WebCLEvent]):
     """A command's status. From the `enqueue` methods of a waitable queue. Awaiting it awaits its promise."""
 
     commandType = Info(cl.EVENT_COMMAND_TYPE)
     commandExecutionStatus = Info(cl.EVENT_COMMAND_EXECUTION_STATUS)
 
-    def __init__(self, context: CLContext, handle: Any, queue: "CLCommandQueue | None" = None) -> None:
+    def __init__(
+        self, context: CLContext, handle: webcl.WebCLEvent, queue: "CLCommandQueue | None" = None
+    ) -> None:
         super().__init__(context, handle)
         self.commandQueue = queue
         self.profilingInfo = ProfilingInfo(context.cl, handle)
@@ -74,12 +77,14 @@ class CLEvent(Promising):
         else:
             self._promise._resolve()
 
-    def __await__(self) -> Generator[Any, None, Any]:
+    def __await__(self) -> Generator[object, None, object]:
         return self.promise.__await__()
 
 
 class CLUserEvent(CLEvent):
     """An event whose status the program sets."""
+
+    handle: webcl.WebCLUserEvent
 
     @translated()
     def __init__(self, context: CLContext) -> None:

@@ -1,10 +1,11 @@
 """CLBuffer, CLImage2D, CLImage3D and CLSampler."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Self
+from typing import Self
 
 from webcl import constants as cl
-from webcl.ports._shared import byte_length
+from webcl import strict as webcl
+from webcl.ports._shared import HostMemory, byte_length
 from webcl.ports.nooocl._base import (
     CLError,
     ImageFormat,
@@ -24,7 +25,7 @@ def _without_hints(flags: int) -> int:
     return bits_of(flags) & ~hints
 
 
-class CLMemory(Resource):
+class CLMemory(Resource[webcl.WebCLMemoryObject]):
     """A buffer or an image."""
 
     size = Info(cl.MEM_SIZE)
@@ -34,7 +35,7 @@ class CLMemory(Resource):
 
     context: CLContext
 
-    def _adopt(self, context: CLContext, handle: Any) -> None:
+    def _adopt(self, context: CLContext, handle: webcl.WebCLMemoryObject) -> None:
         Resource.__init__(self, context.cl, handle)
         self.context = context
 
@@ -47,25 +48,26 @@ class CLMemory(Resource):
 class CLBuffer(CLMemory):
     """`size` bytes. `flags` combines the CL_MEM_* flags."""
 
+    handle: webcl.WebCLBuffer
     offset = Info(cl.MEM_OFFSET)
     superBuffer: "CLBuffer | None" = None
 
     @translated()
-    def __init__(self, context: CLContext, flags: int, size: int, hostPtr: Any = None) -> None:
+    def __init__(self, context: CLContext, flags: int, size: int, hostPtr: HostMemory | None = None) -> None:
         library_for(context)
         self._adopt(context, context.handle.createBuffer(_without_hints(flags), size, hostPtr))
 
     @classmethod
-    def wrap(cls, context: CLContext, hostPtr: Any) -> Self:
+    def wrap(cls, context: CLContext, hostPtr: HostMemory) -> Self:
         """A buffer that lives in `hostPtr`. Map it before the host touches that memory."""
         return cls(context, cl.MEM_USE_HOST_PTR, byte_length(hostPtr), hostPtr)
 
     @classmethod
-    def wrapReadOnly(cls, context: CLContext, hostPtr: Any) -> Self:
+    def wrapReadOnly(cls, context: CLContext, hostPtr: HostMemory) -> Self:
         return cls(context, cl.MEM_USE_HOST_PTR | cl.MEM_READ_ONLY, byte_length(hostPtr), hostPtr)
 
     @classmethod
-    def wrapWriteOnly(cls, context: CLContext, hostPtr: Any) -> Self:
+    def wrapWriteOnly(cls, context: CLContext, hostPtr: HostMemory) -> Self:
         return cls(context, cl.MEM_USE_HOST_PTR | cl.MEM_WRITE_ONLY, byte_length(hostPtr), hostPtr)
 
     @translated()
@@ -81,23 +83,24 @@ class CLBuffer(CLMemory):
 class CLImage(CLMemory):
     """The `wrap` methods take the constructor's arguments, less `flags`."""
 
+    handle: webcl.WebCLImage
     elementSize = Info(cl.IMAGE_ELEMENT_SIZE)
     depth = Info(cl.IMAGE_DEPTH)
     slicePitch = Info(cl.IMAGE_SLICE_PITCH)
 
-    def __init__(self, context: CLContext, flags: int, *layout: Any, **named: Any) -> None:
+    def __init__(self, context: CLContext, flags: int, *layout: object, **named: object) -> None:
         raise TypeError("make a CLImage2D or a CLImage3D")
 
     @classmethod
-    def wrap(cls, context: CLContext, *layout: Any, **named: Any) -> Self:
+    def wrap(cls, context: CLContext, *layout: object, **named: object) -> Self:
         return cls(context, cl.MEM_USE_HOST_PTR, *layout, **named)
 
     @classmethod
-    def wrapReadOnly(cls, context: CLContext, *layout: Any, **named: Any) -> Self:
+    def wrapReadOnly(cls, context: CLContext, *layout: object, **named: object) -> Self:
         return cls(context, cl.MEM_USE_HOST_PTR | cl.MEM_READ_ONLY, *layout, **named)
 
     @classmethod
-    def wrapWriteOnly(cls, context: CLContext, *layout: Any, **named: Any) -> Self:
+    def wrapWriteOnly(cls, context: CLContext, *layout: object, **named: object) -> Self:
         return cls(context, cl.MEM_USE_HOST_PTR | cl.MEM_WRITE_ONLY, *layout, **named)
 
     def _describe(self) -> None:
@@ -114,10 +117,10 @@ class CLImage2D(CLImage):
         self,
         context: CLContext,
         flags: int,
-        format: Any,
+        format: ImageFormat | Mapping[str, int],
         width: int,
         height: int,
-        hostPtr: Any = None,
+        hostPtr: HostMemory | None = None,
         rowPitch: int | None = 0,
     ) -> None:
         library_for(context)
@@ -134,11 +137,11 @@ class CLImage3D(CLImage):
         self,
         context: CLContext,
         flags: int,
-        format: Any,
+        format: ImageFormat | Mapping[str, int],
         width: int,
         height: int,
         depth: int,
-        hostPtr: Any = None,
+        hostPtr: HostMemory | None = None,
         rowPitch: int | None = 0,
         slicePitch: int | None = 0,
     ) -> None:
@@ -167,7 +170,7 @@ def _descriptor(image_format: object, width: int, height: int, row_pitch: int | 
     }
 
 
-class CLSampler(Resource):
+class CLSampler(Resource[webcl.WebCLSampler]):
     """How a kernel reads an image."""
 
     normalizedCoords = Info(cl.SAMPLER_NORMALIZED_COORDS)

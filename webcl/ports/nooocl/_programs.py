@@ -8,27 +8,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from webcl import constants as cl
-from webcl.ports._shared import Array
+from webcl import strict as webcl
+from webcl.ports._shared import Array, HostMemory
 from webcl.ports.nooocl import ref
 from webcl.ports.nooocl._base import CLError, Info, Resource, handle_of, handles_of, library_of, translated
-from webcl.ports.nooocl._context import CLContext, library_for
-from webcl.ports.nooocl._devices import CLDevice, wrap_devices
+from webcl.ports.nooocl._context import CLContext, Source, library_for
+from webcl.ports.nooocl._devices import CLDevice, Devices, wrap_devices
 from webcl.ports.nooocl._events import CLEvent, Promising
 from webcl.ports.nooocl._promise import Promise
-from webcl.strict import Uint8Array
 
 if TYPE_CHECKING:
-    from webcl.ports.nooocl._queue import CLCommandQueue
+    from webcl.ports.nooocl._queue import CLCommandQueue, Range
 
 
-class CLProgram(Promising):
+class CLProgram(Promising[webcl.WebCLProgram]):
     """OpenCL C source text, or one binary or a list of them for `devices`, by default the context's."""
 
     numDevices = Info(cl.PROGRAM_NUM_DEVICES)
     sourceCode = Info(cl.PROGRAM_SOURCE)
 
     @translated()
-    def __init__(self, context: CLContext, source: Any, devices: Any = None) -> None:
+    def __init__(self, context: CLContext, source: Source, devices: Devices = None) -> None:
         library_for(context)
         if isinstance(source, str):
             handle = context.handle.createProgram(source)
@@ -43,7 +43,7 @@ class CLProgram(Promising):
         return wrap_devices(self.cl, self.handle.getInfo(cl.PROGRAM_DEVICES))
 
     @translated()
-    def build(self, options: str | None = None, devices: Any = None) -> Promise:
+    def build(self, options: str | None = None, devices: Devices = None) -> Promise:
         """Builds in the background. The promise is fulfilled even if that fails: ask `getBuildStatus`."""
         promise = Promise()
 
@@ -60,27 +60,26 @@ class CLProgram(Promising):
         return promise
 
     @translated()
-    def _build_info(self, device: CLDevice, name: int) -> Any:
-        return self.handle.getBuildInfo(handle_of(device), name)
-
-    def getBuildStatus(self, device: CLDevice) -> Any:
+    def getBuildStatus(self, device: CLDevice) -> int:
         """CL_BUILD_SUCCESS, or a negative status."""
-        return self._build_info(device, cl.PROGRAM_BUILD_STATUS)
+        return self.handle.getBuildInfo(handle_of(device), cl.PROGRAM_BUILD_STATUS)
 
-    def getBuildOptions(self, device: CLDevice) -> Any:
-        return self._build_info(device, cl.PROGRAM_BUILD_OPTIONS)
+    @translated()
+    def getBuildOptions(self, device: CLDevice) -> str:
+        return self.handle.getBuildInfo(handle_of(device), cl.PROGRAM_BUILD_OPTIONS)
 
-    def getBuildLog(self, device: CLDevice) -> Any:
-        return self._build_info(device, cl.PROGRAM_BUILD_LOG)
+    @translated()
+    def getBuildLog(self, device: CLDevice) -> str:
+        return self.handle.getBuildInfo(handle_of(device), cl.PROGRAM_BUILD_LOG)
 
     def getBuildLogs(self) -> str:
         """The logs of all devices, as one text."""
         return "\n".join(self.getBuildLog(device) for device in self.devices)
 
     @translated()
-    def getBinaries(self) -> Array[Uint8Array]:
+    def getBinaries(self) -> Array[webcl.Uint8Array]:
         """A binary for each of `devices`, empty for one that this program is not built for."""
-        return Array(Uint8Array(binary) for binary in self.handle.getInfo(cl.PROGRAM_BINARIES))
+        return Array(webcl.Uint8Array(binary) for binary in self.handle.getInfo(cl.PROGRAM_BINARIES))
 
     def createKernel(self, name: str) -> "CLKernel":
         return CLKernel(self, name)
@@ -90,40 +89,43 @@ class CLProgram(Promising):
         return Array(CLKernel(self, handle) for handle in self.handle.createKernelsInProgram())
 
 
-class CLKernel(Resource):
+class CLKernel(Resource[webcl.WebCLKernel]):
     """The kernel function called `name` in a built program, with its arguments."""
 
     name = Info(cl.KERNEL_FUNCTION_NAME)
     numArgs = Info(cl.KERNEL_NUM_ARGS)
 
     @translated()
-    def __init__(self, program: CLProgram, name: Any) -> None:
+    def __init__(self, program: CLProgram, name: str | webcl.WebCLKernel) -> None:
         library = library_of(program, CLProgram, cl.INVALID_PROGRAM)
-        super().__init__(library, name if hasattr(name, "setArg") else program.handle.createKernel(name))
+        super().__init__(
+            library, name if isinstance(name, webcl.WebCLKernel) else program.handle.createKernel(name)
+        )
         self.program = program
         self.context = program.context
 
     @translated()
-    def _group_info(self, device: CLDevice | None, name: int) -> Any:
-        return self.handle.getWorkGroupInfo(handle_of(device), name)
-
-    def getWorkgroupSize(self, device: CLDevice | None = None) -> Any:
-        return self._group_info(device, cl.KERNEL_WORK_GROUP_SIZE)
-
-    def getCompileWorkGroupSize(self, device: CLDevice | None = None) -> Any:
-        return self._group_info(device, cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
-
-    def getLocalMemSize(self, device: CLDevice | None = None) -> Any:
-        return self._group_info(device, cl.KERNEL_LOCAL_MEM_SIZE)
-
-    def getPrivateMemSize(self, device: CLDevice | None = None) -> Any:
-        return self._group_info(device, cl.KERNEL_PRIVATE_MEM_SIZE)
-
-    def getPreferredWorkGroupSizeMultiple(self, device: CLDevice | None = None) -> Any:
-        return self._group_info(device, cl.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+    def getWorkgroupSize(self, device: CLDevice | None = None) -> int:
+        return self.handle.getWorkGroupInfo(handle_of(device), cl.KERNEL_WORK_GROUP_SIZE)
 
     @translated()
-    def setArg(self, index: int, value: Any, type: Any = None) -> None:
+    def getCompileWorkGroupSize(self, device: CLDevice | None = None) -> list[int]:
+        return self.handle.getWorkGroupInfo(handle_of(device), cl.KERNEL_COMPILE_WORK_GROUP_SIZE)
+
+    @translated()
+    def getLocalMemSize(self, device: CLDevice | None = None) -> int:
+        return self.handle.getWorkGroupInfo(handle_of(device), cl.KERNEL_LOCAL_MEM_SIZE)
+
+    @translated()
+    def getPrivateMemSize(self, device: CLDevice | None = None) -> int:
+        return self.handle.getWorkGroupInfo(handle_of(device), cl.KERNEL_PRIVATE_MEM_SIZE)
+
+    @translated()
+    def getPreferredWorkGroupSizeMultiple(self, device: CLDevice | None = None) -> int:
+        return self.handle.getWorkGroupInfo(handle_of(device), cl.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+
+    @translated()
+    def setArg(self, index: int, value: object, type: object = None) -> None:
         """Sets an argument to a memory object, a sampler, None, `55, "uint"` or `{"uint": 55}`.
 
         A bare number is the size in bytes of a `local` argument. A vector is a list with its elements' type,
@@ -137,7 +139,7 @@ class CLKernel(Resource):
             value = _local_size(value, self.handle.getArgInfo(index))
         self.handle.setArg(index, handle_of(value))
 
-    def setArgs(self, *args: Any) -> None:
+    def setArgs(self, *args: object) -> None:
         """Sets the arguments in order. They may also come as one list."""
         for index, value in enumerate(
             args[0] if len(args) == 1 and isinstance(args[0], list | tuple) else args
@@ -145,18 +147,22 @@ class CLKernel(Resource):
             self.setArg(index, value)
 
     def bind(
-        self, queue: "CLCommandQueue", globalRange: Any, localRange: Any = None, offset: Any = None
+        self,
+        queue: "CLCommandQueue",
+        globalRange: "Range",
+        localRange: "Range" = None,
+        offset: "Range" = None,
     ) -> Callable[..., CLEvent | None]:
         """A function that sets the arguments it is given, and enqueues this kernel over the ranges."""
 
-        def call(*args: Any) -> CLEvent | None:
+        def call(*args: object) -> CLEvent | None:
             self.setArgs(*args)
             return queue.enqueueNDRangeKernel(self, globalRange, localRange, offset)
 
         return call
 
 
-def _local_size(size: Any, parameter: Any) -> dict[str, Any]:
+def _local_size(size: object, parameter: webcl.WebCLKernelArgInfo) -> dict[str, object]:
     if parameter.addressQualifier != "local" and parameter.typeName != "?":
         raise CLError(
             cl.INVALID_ARG_VALUE,
@@ -166,7 +172,7 @@ def _local_size(size: Any, parameter: Any) -> dict[str, Any]:
     return {"local": size}
 
 
-def _typed(value: Any, kind: Any, parameter: Any) -> Any:
+def _typed(value: object, kind: object, parameter: webcl.WebCLKernelArgInfo) -> HostMemory:
     """The argument for `value` as a C type. Signedness is free, as in C, but a float never stands for an integer."""
     scalar: Any = vars(ref.types).get(kind) if isinstance(kind, str) else kind
     if scalar not in vars(ref.types).values():

@@ -22,31 +22,31 @@ from webcl import strict as webcl
 from webcl.ports._shared import Array
 from webcl.ports.nooocl._base import root
 
-Handler: TypeAlias = Callable[..., Any]
+Handler: TypeAlias = Callable[..., object]
 
 _lock = threading.RLock()
 _unhandled: "weakref.WeakValueDictionary[int, Promise]" = weakref.WeakValueDictionary()
 _exiting = threading.Event()
 #: A completed user event, once there is one. Its callbacks are the public way onto the callback thread.
-_doorway: list[Any] = []
+_completed: list[webcl.WebCLUserEvent] = []
 
 
-def use_context(context: Any) -> None:
+def use_context(context: webcl.WebCLContext) -> None:
     """Offers a context for `_post`, which saves making one for it alone."""
-    if not _doorway:
+    if not _completed:
         event = context.createUserEvent()
         event.setStatus(webcl.COMPLETE)
-        _doorway.append(event)
+        _completed.append(event)
         atexit.register(_report_all)  # Later than WebCL's handler, so it runs while callbacks still do.
 
 
 def _post(job: Callable[[], object]) -> None:
-    if not _doorway:
+    if not _completed:
         use_context(root().createContext())
-    _doorway[0].setCallback(webcl.COMPLETE, lambda: job())
+    _completed[0].setCallback(webcl.COMPLETE, lambda: job())
 
 
-def _call(handler: Handler, value: object) -> Any:
+def _call(handler: Handler, value: object) -> object:
     """Calls `handler` with `value`, or without if it has no parameter, as JavaScript allows."""
     try:
         inspect.signature(handler).bind(value)
@@ -66,7 +66,7 @@ class Promise:
     def __init__(self, executor: Handler | None = None) -> None:
         #: None while pending, then whether it was fulfilled, and with what.
         self._outcome: tuple[bool, Any] | None = None
-        self._listeners: list[Callable[[bool, Any], object]] = []
+        self._listeners: list[Callable[[bool, object], object]] = []
         self._claimed = self._handled = False
         if executor is not None:
             try:
@@ -82,7 +82,7 @@ class Promise:
     @staticmethod
     def all(promises: Iterable[object]) -> "Promise":
         """A promise of the list of their results, or of the first rejection."""
-        waiting, results, combined = [Promise.resolve(each) for each in promises], Array[Any](), Promise()
+        waiting, results, combined = [Promise.resolve(each) for each in promises], Array[object](), Promise()
         pending = set(range(len(waiting)))
         results += [None] * len(waiting)
 
@@ -100,7 +100,7 @@ class Promise:
         """A promise of what the handler returns or raises. It runs inside the `scope` that is current now."""
         following, context = Promise(), contextvars.copy_context()
 
-        def react(fulfilled: bool, value: Any) -> None:
+        def react(fulfilled: bool, value: object) -> None:
             handler = onFulfilled if fulfilled else onRejected
             if handler is None:
                 following._settle(fulfilled, value)
@@ -127,7 +127,7 @@ class Promise:
 
         return self.then(after, after)
 
-    def __await__(self) -> Generator[Any, None, Any]:
+    def __await__(self) -> Generator[object, None, Any]:
         import asyncio
 
         loop, settled = asyncio.get_running_loop(), asyncio.Event()
@@ -144,7 +144,7 @@ class Promise:
             raise value
         return value
 
-    def _listen(self, listener: Callable[[bool, Any], object]) -> None:
+    def _listen(self, listener: Callable[[bool, object], object]) -> None:
         with _lock:
             self._handled = True
             if self._outcome is None:

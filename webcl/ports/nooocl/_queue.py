@@ -2,17 +2,19 @@
 
 import copy
 from collections.abc import Callable, MutableMapping, Sequence
-from typing import Any, ClassVar, TypeAlias, cast
+from typing import ClassVar, TypeAlias, TypeVar, cast
 
 from webcl import constants as cl
-from webcl.ports._shared import as_bytes
+from webcl.ports._shared import HostMemory, as_bytes
 from webcl.ports.nooocl._base import CLError, Info, Resource, defs, handle_of, handles_of, translated
 from webcl.ports.nooocl._context import CLContext, library_for
 from webcl.ports.nooocl._devices import CLDevice
 from webcl.ports.nooocl._events import CLEvent
 from webcl.ports.nooocl._memory import CLBuffer, CLImage, CLMemory
 from webcl.ports.nooocl._programs import CLKernel
-from webcl.strict import WebCLEvent
+from webcl.strict import WebCLCommandQueue, WebCLEvent
+
+R = TypeVar("R")
 
 
 class NDRange:
@@ -37,7 +39,7 @@ Range: TypeAlias = NDRange | Sequence[int] | None
 Events: TypeAlias = Sequence[CLEvent] | None
 
 
-def _sizes(value: Range, count: int = 0, missing: int = 0) -> list[Any]:
+def _sizes(value: Range, count: int = 0, missing: int = 0) -> list[float]:
     """The numbers of a range, padded to `count` with `missing`. WebCL refuses any that are too many."""
     given = (
         NDRange(*value or ()) if isinstance(value, list | tuple | None) and len(value or ()) < 4 else value
@@ -50,7 +52,7 @@ def _sizes(value: Range, count: int = 0, missing: int = 0) -> list[Any]:
     return sizes + [missing] * (count - len(sizes))
 
 
-def _area(image: object, origin: Range, region: Range) -> tuple[list[Any], list[Any]]:
+def _area(image: object, origin: Range, region: Range) -> tuple[list[float], list[float]]:
     count = 3 if isinstance(image, CLImage) and image.depth else 2
     return _sizes(origin, count), _sizes(region, count, 1)
 
@@ -59,11 +61,11 @@ def _map_flags(flags: int) -> int:
     return cl.MAP_WRITE if flags == defs.CL_MAP_WRITE_INVALIDATE_REGION else flags
 
 
-def _fill(out: Any, **members: object) -> None:
+def _fill(out: object, **members: object) -> None:
     (out if isinstance(out, MutableMapping) else vars(out)).update(members)
 
 
-class CLCommandQueue(Resource):
+class CLCommandQueue(Resource[WebCLCommandQueue]):
     """Commands for one device. None blocks. Each may be given `events` to wait for.
 
     On the `waitable()` view of a queue they return a CLEvent, and otherwise None. Markers and maps, which are of
@@ -113,15 +115,15 @@ class CLCommandQueue(Resource):
         self.handle.flush()
 
     def _submit(
-        self, method: Callable[..., Any], events: Events, wanted: bool, *args: Any
-    ) -> tuple[Any, CLEvent | None]:
+        self, method: Callable[..., R], events: Events, wanted: bool, *args: object
+    ) -> tuple[R, CLEvent | None]:
         """Calls one of WebCL's `enqueue` methods. Returns its result and, if `wanted`, its event."""
         event = WebCLEvent() if wanted else None
         with translated():
             result = method(*map(handle_of, args), handles_of(events) if events else None, event)
         return result, None if event is None else CLEvent(self.context, event, self)
 
-    def _enqueue(self, method: Callable[..., Any], events: Events, *args: Any) -> CLEvent | None:
+    def _enqueue(self, method: Callable[..., object], events: Events, *args: object) -> CLEvent | None:
         return self._submit(method, events, self.isWaitable, *args)[1]
 
     def enqueueNDRangeKernel(
@@ -162,14 +164,14 @@ class CLCommandQueue(Resource):
         return self.enqueueMarker() if self.isWaitable else None
 
     def enqueueReadBuffer(
-        self, buffer: CLBuffer, offset: int, size: int, ptr: Any, events: Events = None
+        self, buffer: CLBuffer, offset: int, size: int, ptr: HostMemory, events: Events = None
     ) -> CLEvent | None:
         return self._enqueue(
             self.handle.enqueueReadBuffer, events, buffer, False, offset, size, as_bytes(ptr)
         )
 
     def enqueueWriteBuffer(
-        self, buffer: CLBuffer, offset: int, size: int, ptr: Any, events: Events = None
+        self, buffer: CLBuffer, offset: int, size: int, ptr: HostMemory, events: Events = None
     ) -> CLEvent | None:
         return self._enqueue(
             self.handle.enqueueWriteBuffer, events, buffer, False, offset, size, as_bytes(ptr)
@@ -181,7 +183,7 @@ class CLCommandQueue(Resource):
         bufferOrigin: Range,
         hostOrigin: Range,
         region: Range,
-        ptr: Any,
+        ptr: HostMemory,
         bufferRowPitch: int = 0,
         bufferSlicePitch: int = 0,
         hostRowPitch: int = 0,
@@ -199,7 +201,7 @@ class CLCommandQueue(Resource):
         bufferOrigin: Range,
         hostOrigin: Range,
         region: Range,
-        ptr: Any,
+        ptr: HostMemory,
         bufferRowPitch: int = 0,
         bufferSlicePitch: int = 0,
         hostRowPitch: int = 0,
@@ -216,7 +218,7 @@ class CLCommandQueue(Resource):
         image: CLImage,
         origin: Range,
         region: Range,
-        ptr: Any,
+        ptr: HostMemory,
         rowPitch: int | None = 0,
         slicePitch: int | None = 0,
         events: Events = None,
@@ -229,7 +231,7 @@ class CLCommandQueue(Resource):
         image: CLImage,
         origin: Range,
         region: Range,
-        ptr: Any,
+        ptr: HostMemory,
         rowPitch: int | None = 0,
         slicePitch: int | None = 0,
         events: Events = None,
@@ -307,7 +309,7 @@ class CLCommandQueue(Resource):
         )
 
     def enqueueMapBuffer(
-        self, buffer: CLBuffer, flags: int, offset: int, size: int, out: Any, events: Events = None
+        self, buffer: CLBuffer, flags: int, offset: int, size: int, out: object, events: Events = None
     ) -> CLEvent:
         """Sets `ptr` in `out`, a dict or an object, to a view that holds the bytes once the event has completed."""
         _fill(out)  # If `out` can take nothing, nothing is mapped.
@@ -317,7 +319,7 @@ class CLCommandQueue(Resource):
         return cast(CLEvent, event)
 
     def enqueueMapImage(
-        self, image: CLImage, flags: int, origin: Range, region: Range, out: Any, events: Events = None
+        self, image: CLImage, flags: int, origin: Range, region: Range, out: object, events: Events = None
     ) -> CLEvent:
         """As `enqueueMapBuffer`. It also sets `rowPitch` and `slicePitch`."""
         _fill(out)
@@ -328,23 +330,23 @@ class CLCommandQueue(Resource):
         _fill(out, ptr=view, rowPitch=row_pitch, slicePitch=slice_pitch)
         return cast(CLEvent, event)
 
-    def enqueueUnmapMemory(self, memory: CLMemory, ptr: Any, events: Events = None) -> CLEvent | None:
+    def enqueueUnmapMemory(self, memory: CLMemory, ptr: HostMemory, events: Events = None) -> CLEvent | None:
         return self._enqueue(self.handle.enqueueUnmapMemObject, events, memory, ptr)
 
-    def enqueueAcquireGLObjects(self, memObjects: Any, events: Events = None) -> CLEvent | None:
+    def enqueueAcquireGLObjects(self, memObjects: object, events: Events = None) -> CLEvent | None:
         """Takes objects from the `createFromGL` methods of the context's `handle`."""
         return self._enqueue(self.handle.enqueueAcquireGLObjects, events, handles_of(memObjects))
 
-    def enqueueReleaseGLObjects(self, memObjects: Any, events: Events = None) -> CLEvent | None:
+    def enqueueReleaseGLObjects(self, memObjects: object, events: Events = None) -> CLEvent | None:
         return self._enqueue(self.handle.enqueueReleaseGLObjects, events, handles_of(memObjects))
 
 
-def _box(first: Range, second: Range, region: Range, *pitches: int | None) -> tuple[Any, ...]:
+def _box(first: Range, second: Range, region: Range, *pitches: int | None) -> tuple[object, ...]:
     return _sizes(first, 3), _sizes(second, 3), _sizes(region, 3, 1), *(pitch or 0 for pitch in pitches)
 
 
 def _pixels(
     image: CLImage, origin: Range, region: Range, row_pitch: int | None, slice_pitch: int | None
-) -> tuple[Any, ...]:
+) -> tuple[object, ...]:
     corner, sides = _area(image, origin, region)
     return corner, sides, (row_pitch or 0, slice_pitch or 0) if len(sides) == 3 else row_pitch or 0

@@ -3,13 +3,15 @@
 import inspect
 from collections.abc import Awaitable, Callable, Mapping
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
-from webcl.ports.nooocl._base import Wrapper, scoped
+from webcl.ports.nooocl._base import Members, Wrapper, scoped
 from webcl.ports.nooocl._promise import Promise
 
+T = TypeVar("T")
+
 #: The scopes that `begin` has put aside, outermost first.
-_outer: "ContextVar[tuple[list[Wrapper] | None, ...]]" = ContextVar("outer", default=())
+_outer: "ContextVar[tuple[Members | None, ...]]" = ContextVar("outer", default=())
 
 
 class _Scope:
@@ -18,7 +20,7 @@ class _Scope:
 
         The result is passed on. Objects in it, alone or in a list or dict, move to the enclosing scope.
         """
-        members: list[Wrapper] = []
+        members: Members = []
         outer, token = scoped.get(), scoped.set(members)
         try:
             result = body()
@@ -50,7 +52,7 @@ class _Scope:
         scoped.set(_outer.get()[-1])
         _outer.set(_outer.get()[:-1])
 
-    def escape(self, value: Any) -> Any:
+    def escape(self, value: T) -> T:
         """Keeps the objects in `value` from being released by the current scope."""
         return _escape(value, scoped.get() or [], None)
 
@@ -58,7 +60,7 @@ class _Scope:
 scope = _Scope()
 
 
-async def _awaited(work: Awaitable[Any], members: list[Wrapper], outer: list[Wrapper] | None) -> Any:
+async def _awaited(work: Awaitable[T], members: Members, outer: Members | None) -> T:
     token = scoped.set(members)
     try:
         return _escape(await work, members, outer)
@@ -67,8 +69,8 @@ async def _awaited(work: Awaitable[Any], members: list[Wrapper], outer: list[Wra
         _release(members)
 
 
-def _escape(value: Any, members: list[Wrapper], outer: list[Wrapper] | None) -> Any:
-    parts = list(value.values()) if isinstance(value, Mapping) else value
+def _escape(value: T, members: Members, outer: Members | None) -> T:
+    parts: object = list(value.values()) if isinstance(value, Mapping) else value
     for part in parts if isinstance(parts, list | tuple) else [parts]:
         if isinstance(part, Wrapper) and part in members:
             members.remove(part)
@@ -77,6 +79,6 @@ def _escape(value: Any, members: list[Wrapper], outer: list[Wrapper] | None) -> 
     return value
 
 
-def _release(members: list[Wrapper]) -> None:
+def _release(members: Members) -> None:
     while members:
         members.pop().release()
