@@ -233,6 +233,20 @@ def test_deep_grey(levels, expected, scene):
     assert seen(scene, Image.fromarray(levels[None])) == expected
 
 
+@pytest.mark.parametrize("file_format", ["PPM", "PNG", "TIFF"])
+@pytest.mark.parametrize(("brightest", "level"), [(300, 1), (1028, 4), (65535, 255)])
+def test_white_comes_from_the_file(file_format, brightest, level, scene):
+    """A dark 16-bit file stays dark, whatever its brightest pixel is."""
+    levels = np.uint16([[0, 257, brightest]])
+    image = Image.fromarray(levels.astype(np.int32) if file_format == "PPM" else levels)
+    assert seen(scene, opened(saved(image, file_format))) == greys(0, 1, level)
+
+
+def test_white_of_a_file_with_fewer_bits(scene):
+    file = b"P5 3 1 1023\n" + np.array([0, 4, 1023], ">u2").tobytes()
+    assert seen(scene, opened(file)) == greys(0, 1, 255)
+
+
 def test_transparency_in_files(scene):
     """A palette's alpha, and a file's transparent colour, become alpha."""
     palette = Image.frombytes("P", (2, 1), b"\0\1")
