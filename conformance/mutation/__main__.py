@@ -1,4 +1,4 @@
-"""Runs the validation tests against every mutant of the core's checks, on a copy."""
+"""Runs the tests of the rules against every mutant of the core's checks, on a copy."""
 
 import argparse
 import json
@@ -18,11 +18,9 @@ TARGET = 0.95
 PYTEST = (
     "-m pytest -p conformance.mutation.worker -p no:cacheprovider -p no:faulthandler -q --tb=no --no-summary"
 )
-TESTS = "conformance/validation"
-#: The packages that hold the checks of the 1.0 core.
+TESTS = ("conformance/validation", "conformance/extensions")
+#: The packages that hold the checks of the 1.0 core, and those that the extensions share with it.
 CORE = ("_api", "_idl", "_kernels", "_memory", "_runtime")
-#: Mapping is no part of 1.0, and is checked with WEBCL_native.
-NOT_CORE = ("mapping",)
 
 
 def instrumented_copy(folder):
@@ -31,7 +29,7 @@ def instrumented_copy(folder):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", folder)
     paths = [path for name in CORE for path in sorted((folder / "webcl" / name).glob("*.py"))]
-    sources = {path: path.read_text(encoding="utf-8") for path in paths if path.stem not in NOT_CORE}
+    sources = {path: path.read_text(encoding="utf-8") for path in paths}
     raisers = set().union(*map(always_raising, sources.values()))
     places = {}
     for path, original in sources.items():
@@ -50,7 +48,7 @@ def judge(folder, mutants):
     while len(verdicts) < len(mutants):
         before = len(verdicts)
         worker = subprocess.run(
-            [sys.executable, *PYTEST.split(), TESTS],
+            [sys.executable, *PYTEST.split(), *TESTS],
             cwd=folder,
             capture_output=True,
             text=True,

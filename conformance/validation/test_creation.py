@@ -147,6 +147,16 @@ def test_format_that_does_not_exist(things, refused):
                 things.image(**{field: wrong})
 
 
+@rule("createImage.bad-format", "createImage.bad-width")
+def test_descriptor_with_older_members(things, refused):
+    """Ignoring them, as Web IDL would, makes another image than was meant."""
+    things.image(channelType=cl.FLOAT)
+    with refused("createImage.bad-format", unless="descriptor-data-type"):
+        things.image(channelDataType=cl.FLOAT)
+    with refused("createImage.bad-width", unless="descriptor-node"):
+        things.image(4, 3, size=[4, 3])
+
+
 @rule("createImage.unsupported-format")
 @pytest.mark.parametrize("flags", FLAGS)
 def test_every_format_is_offered_or_refused(flags, things, refused):

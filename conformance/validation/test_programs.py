@@ -67,6 +67,17 @@ def test_source_that_does_not_compile(context, device, things, refused):
     assert program.getBuildInfo(device, PROGRAM_BUILD_STATUS) == BUILD_ERROR
 
 
+@rule("build.failure")
+def test_pragma_of_an_extension_that_is_not_enabled(context, device, refused):
+    if "KHR_fp64" not in device.getSupportedExtensions():
+        pytest.skip("the device has no KHR_fp64")
+    source = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nkernel void f(global double* a) { *a = 1; }"
+    with refused(unless="pragma-alone"):
+        context.createProgram(source).build()
+    with refused():
+        context.createProgram(source.partition("\n")[2]).build()
+
+
 @rule("build.has-kernels")
 def test_building_under_a_kernel(program, refused):
     program.build()
