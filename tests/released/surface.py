@@ -65,7 +65,8 @@ def rows_of(path, thing, depth=2):
     yield path, row_of(thing)
     if depth and is_ours(thing) and not isinstance(thing, int):
         for name in members_of(thing):
-            yield from rows_of(f"{path}.{name}", getattr(thing, name), depth - 1)
+            varies = isinstance(inspect.getattr_static(thing, name), property)
+            yield from rows_of(f"{path}.{name}", None if varies else getattr(thing, name), depth - 1)
 
 
 def command_line():
