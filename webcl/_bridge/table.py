@@ -35,10 +35,8 @@ def _add_dialects(table: Table, constants: dict[str, int]) -> None:
     }
     for path in (name for form in FORMS.rows for name in form.names):
         interface, _, name = path.rpartition(".")
-        if (
-            interface and interface not in table["interfaces"]
-        ):  # A dictionary, which travels with all its members.
-            continue
+        if interface and interface not in table["interfaces"]:
+            continue  # A dictionary, which travels with all its members.
         member = getattr(getattr(webcl, interface) if interface else webcl, name)
         if isinstance(member, property):
             table["interfaces"][interface]["attributes"].append(name)

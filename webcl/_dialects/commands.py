@@ -150,18 +150,9 @@ _PIXELS = ("enqueueReadImage", "enqueueWriteImage")
 _IMAGE_COPIES = ("enqueueCopyImage", "enqueueCopyImageToBuffer", "enqueueCopyBufferToImage")
 _RECTS = ("enqueueReadBufferRect", "enqueueWriteBufferRect", "enqueueCopyBufferRect")
 _GL = ("enqueueAcquireGLObjects", "enqueueReleaseGLObjects")
-_WITH_WAIT_LIST = (
-    *(
-        CALL,
-        *TRANSFERS,
-        *_IMAGE_COPIES,
-        *_GL,
-        "enqueueCopyBuffer",
-        "enqueueCopyBufferRect",
-        "enqueueUnmapMemObject",
-    ),
-    *("enqueueWaitForEvents", "waitForEvents"),
-)
+_COPIES = ("enqueueCopyBuffer", "enqueueCopyBufferRect", *_IMAGE_COPIES)
+_WAITS = ("enqueueWaitForEvents", "waitForEvents")
+_WITH_WAIT_LIST = (CALL, *TRANSFERS, *_COPIES, *_GL, *_WAITS, "enqueueUnmapMemObject")
 
 FORMS = Forms(
     Form("mapping", "DNK", "enqueueMapBuffer(...), enqueueUnmapMemObject(...)",

@@ -31,9 +31,8 @@ def members(descriptor: object) -> dict[str, object]:
 def modernized(call: str, descriptor: object) -> dict[str, object]:
     """The members of a descriptor, with those of 1.0 in place of older ones."""
     given = members(descriptor)
-    if (
-        isinstance(descriptor, WebCLImageDescriptor) and given.keys() & OLDER_MEMBERS
-    ):  # Its defaults contradict nothing.
+    if isinstance(descriptor, WebCLImageDescriptor) and given.keys() & OLDER_MEMBERS:
+        # Its defaults contradict nothing.
         given = {key: value for key, value in given.items() if key not in DEFAULTS or DEFAULTS[key] != value}
     older = [(key, proper, given.pop(key)) for key, proper in RENAMED.items() if key in given]
     if "size" in given:

@@ -24,15 +24,10 @@ def _hint(spelling: str) -> str:
 
 
 def _form_of(call: Call | None) -> Form | None:
-    forms = () if call is None else FORMS.of(call.method)
-    return next(
-        (
-            form
-            for form in forms
-            if call is not None and (test := form.symptom or form.recognise) and test(call)
-        ),
-        None,
-    )
+    if call is None:
+        return None
+    forms = FORMS.of(call.method)
+    return next((form for form in forms if (test := form.symptom or form.recognise) and test(call)), None)
 
 
 def explained(method: M) -> M:

@@ -51,12 +51,9 @@ def _choose(call: Call, properties: Properties) -> None:
     """Gives the call the 1.0 arguments. Programs that give `devices` and `deviceType` go on to use the former."""
     platform, devices, kind = (properties.get(key) for key in ("platform", "devices", "deviceType"))
     kind = cl.DEVICE_TYPE_DEFAULT if kind is None else kind
-    if (
-        platform is None and values.as_integer(kind) == cl.DEVICE_TYPE_ALL
-    ):  # 1.0 takes this type only with a platform.
-        platform, kind = next(
-            ((each, kind) for each in call.owner.getPlatforms()), (None, cl.DEVICE_TYPE_DEFAULT)
-        )
+    if platform is None and values.as_integer(kind) == cl.DEVICE_TYPE_ALL:
+        platforms = call.owner.getPlatforms()  # 1.0 takes this type only with one of them.
+        platform, kind = (platforms[0], kind) if platforms else (None, cl.DEVICE_TYPE_DEFAULT)
     if devices is not None:
         _set_leading(call, [devices] if values.as_list(devices) is None else devices)
     else:
