@@ -267,3 +267,9 @@ def test_transfers_check_their_wait_list(lane, method, refused):
     for wrong in (WebCLEvent(), None):
         with refused():
             getattr(lane, method)([], [wrong])
+
+
+@pytest.mark.parametrize("method", TRANSFERS)
+def test_transfers_take_a_sequence(lane, method):
+    with pytest.raises(TypeError, match="memObjects must be a sequence"):
+        getattr(lane, method)(None)

@@ -188,6 +188,27 @@ def test_unusable_options(native, options):
         native.createProgram(SOURCE).build(None, options)
 
 
+def test_a_struct_is_not_set_from_python_objects(program):
+    """The array is as long as the struct, but holds an address."""
+    with pytest.raises(cl.WebCLException, match="INVALID_ARG_VALUE"):
+        program.createKernel("values").setArg(2, np.ones(1, object))
+
+
+def test_source_with_a_null_character(native):
+    """A driver would build the text before it, and say nothing of the rest."""
+    with pytest.raises(cl.WebCLException, match=r"(?s)BUILD_PROGRAM_FAILURE.*null character"):
+        native.createProgram(f"{SOURCE}\0 more").build(None, OPTIONS)
+
+
+def test_source_whose_parameters_the_driver_withholds(native, inject):
+    """Only a binary may do without them."""
+    with (
+        inject("kernel_parameters", cl.OUT_OF_RESOURCES),
+        pytest.raises(cl.WebCLException, match="OUT_OF_RESOURCES"),
+    ):
+        native.createProgram(SOURCE).build(None, OPTIONS)
+
+
 @pytest.mark.parametrize("flags", [0, cl.MEM_USE_HOST_PTR, cl.MEM_ALLOC_HOST_PTR | cl.MEM_COPY_HOST_PTR])
 @pytest.mark.parametrize("discrete", [False, True])
 def test_mapping(native, lane, program, flags, discrete, monkeypatch):
@@ -385,6 +406,19 @@ def test_bad_3d_image(native, refused):
     ):
         with refused():
             native.createImage3D(0, BYTES, depth, host, pitch)
+
+
+def test_a_3d_image_has_limits_of_its_own(simulate):
+    root = simulate({"max_image_size": (2, 2)})
+    root.enableExtension("WEBCL_native")
+    assert root.createContext().createImage3D(0, BYTES, 2).getInfo().width == 4
+
+
+def test_no_copy_between_two_and_three_dimensions(native, lane):
+    flat, solid = native.createImage(0, BYTES), native.createImage3D(0, BYTES, 2)
+    for arguments in [(flat, solid, [0, 0], [0, 0, 0], [1, 1]), (solid, flat, [0, 0, 0], [0, 0], [1, 1, 1])]:
+        with pytest.raises(cl.WebCLException, match="INVALID_VALUE"):
+            lane.enqueueCopyImage(*arguments)
 
 
 @pytest.mark.rule(
