@@ -1,16 +1,20 @@
 """Compares webcl with plain pyopencl on every kernel in a folder of .cl files, with made-up arguments.
 
 WEBCL_DEVICE chooses the device. The exit status is 1 if there is a finding in capitals. Such a finding may
-still be the kernel's own fault: a race, or a read of memory that was never written.
+still be the kernel's own fault: a race, or a read of private memory that was never written.
 """
 
 import argparse
 import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
+from queue import SimpleQueue
 
 from conformance.differential import generator
-from conformance.differential.comparison import Comparison, Verdict, read_source
+from conformance.differential.comparison import Comparison, Finding, Verdict, read_source
 from conformance.differential.sides import Code
 
 
@@ -21,6 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--timeout", type=float, default=30, help="seconds for a build or a launch (default 30)"
     )
+    parser.add_argument("--jobs", type=int, default=1, help="files to work on at a time (default 1)")
     parser.add_argument(
         "--generate", type=int, default=0, metavar="N", help="first write N seeded files there"
     )
@@ -28,6 +33,25 @@ def _parser() -> argparse.ArgumentParser:
         "--verbose", action="store_true", help="also list the launches that went as they should"
     )
     return parser
+
+
+def _findings(codes: Iterable[Code], seconds: float, jobs: int) -> Iterator[list[Finding]]:
+    """Those of each program, in order."""
+    idle: SimpleQueue[Comparison] = SimpleQueue()
+
+    def judge(code: Code) -> list[Finding]:
+        comparison = idle.get()
+        try:
+            return list(comparison.of_program(code))
+        finally:
+            idle.put(comparison)
+
+    with ExitStack() as stack:
+        comparisons = [stack.enter_context(Comparison(seconds)) for _ in range(jobs)]
+        print(comparisons[0].device_name(), flush=True)
+        for comparison in comparisons:
+            idle.put(comparison)
+        yield from stack.enter_context(ThreadPoolExecutor(jobs)).map(judge, codes)
 
 
 def main(words: list[str] | None = None) -> int:
@@ -39,13 +63,13 @@ def main(words: list[str] | None = None) -> int:
     distinct = {read_source(path): path for path in paths}
     macros = " ".join(f"-D{macro}" for macro in options.macros)
     counts: Counter[Verdict] = Counter()
-    with Comparison(options.timeout) as comparison:
-        print(f"{len(distinct)} distinct files on {comparison.device_name()}", flush=True)
-        for source, path in distinct.items():
-            for subject, verdict, detail in comparison.of_program(Code(source, macros)):
-                counts[verdict] += 1
-                if options.verbose or verdict not in (Verdict.SAME, Verdict.CONFINED):
-                    print(": ".join(filter(None, [str(path), subject, verdict.value, detail])), flush=True)
+    results = _findings([Code(source, macros) for source in distinct], options.timeout, options.jobs)
+    for path, findings in zip(distinct.values(), results, strict=True):
+        for subject, verdict, detail in findings:
+            counts[verdict] += 1
+            if options.verbose or verdict not in (Verdict.SAME, Verdict.CONFINED):
+                print(": ".join(filter(None, [str(path), subject, verdict.value, detail])), flush=True)
+    print(f"{len(distinct):6} distinct files")
     for verdict in Verdict:
         print(f"{counts[verdict]:6} {verdict.value}")
     return int(any(verdict.is_failure for verdict in counts))

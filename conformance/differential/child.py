@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import tempfile
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, Literal, TypeVar
@@ -42,7 +43,8 @@ class Child:
     def _start(self) -> multiprocessing.process.BaseProcess:
         spawn = multiprocessing.get_context("spawn")
         self._connection, theirs = spawn.Pipe()
-        self._process = spawn.Process(target=_serve, args=(theirs,), daemon=True)
+        self._folder = tempfile.TemporaryDirectory()
+        self._process = spawn.Process(target=_serve, args=(theirs, self._folder.name), daemon=True)
         self._process.start()
         theirs.close()
         return self._process
@@ -53,11 +55,15 @@ class Child:
             self._process.kill()
             self._process.join()
             self._connection.close()
+            self._folder.cleanup()
             self._process = None
 
 
-def _serve(connection: "Connection[Any, Any]") -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # Drivers print their compilers' messages there.
+def _serve(connection: "Connection[Any, Any]", folder: str) -> None:
+    # Drivers print their compilers' messages, and PoCL leaves files behind when it aborts.
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    os.chdir(folder)
     while True:
         function, arguments = connection.recv()
         try:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,15 +15,22 @@ from conformance.differential.launches import SCENARIOS, Launch, make_launch
 from conformance.differential.sides import Code, Result
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"]+)".*$', re.MULTILINE)
+# How often a launch is run again to see whether its result varies.
+_REPEATS = 4
+# As a float this is near 48, and as an integer it is large.
+_LEFTOVER = 0x42424242
 
 
 class Verdict(Enum):
-    """Those in capitals are against webcl, until someone explains them."""
+    """Those in capitals count against webcl, until someone explains them."""
 
     SAME = "same"
     CONFINED = "out of bounds, and confined"
     UNOPTIMISED = "same as the plain driver with its optimiser off"
-    UNSETTLED = "the plain driver disagrees with itself"
+    FUSED = "same with FP_CONTRACT off"
+    UNSETTLED = "varies from run to run"
+    UNWRITTEN = "reads local memory that it never wrote"
+    ENDLESS = "endless on both sides"
     NO_REFERENCE = "no result from the plain driver"
     NOT_OPENCL = "the driver refuses the file too"
     REFUSED = "refused by webcl alone"
@@ -86,6 +94,8 @@ class Comparison:
             for scenario in SCENARIOS:
                 verdict, detail = self._of_launch(code, make_launch(signature, scenario))
                 yield Finding(f"{signature.name}, {scenario.name}", verdict, detail)
+                if verdict is Verdict.ENDLESS:
+                    break
 
     def _unbuilt(self, code: Code, failure: Failure) -> Finding:
         reason = next((line for line in failure.detail.splitlines() if "error:" in line), str(failure))
@@ -101,41 +111,66 @@ class Comparison:
 
     def _of_launch(self, code: Code, launch: Launch) -> tuple[Verdict, str]:
         try:
-            ours = [self._ours.call(sides.run_webcl, code, launch, debug) for debug in (True, False)]
+            guarded, proved = self._run_ours(code, launch)
         except Failure as failure:
             return self._without_our_result(code, launch, failure)
-        if not all(result.canaries_alive for result in ours):
+        if not (guarded.canaries_alive and proved.canaries_alive):
             return Verdict.ESCAPED, ""
-        if ours[0].faults:
-            return Verdict.CONFINED, ours[0].faults[0]
         try:
-            return self._against_plain(code, launch, ours)
+            if guarded.faults:
+                return self._out_of_bounds(code, launch, guarded, proved)
+            return self._against_plain(code, launch, [guarded, proved])
         except Failure as failure:
             return Verdict.NO_REFERENCE, str(failure)
+
+    def _run_ours(self, code: Code, launch: Launch) -> list[Result]:
+        """With every guard, and then as a user gets it."""
+        return [self._ours.call(sides.run_webcl, code, launch, debug) for debug in (True, False)]
 
     def _without_our_result(self, code: Code, launch: Launch, failure: Failure) -> tuple[Verdict, str]:
         try:
             self._plain.call(sides.run_plain, code, launch)
         except Failure as other:
+            detail = f"webcl {failure}; plain {other}"
+            if failure.kind == other.kind == "overran":
+                return Verdict.ENDLESS, ""
             # A checked kernel may be endless or be refused, but must never crash.
-            verdict = Verdict.FAILED if failure.kind == "crashed" else Verdict.NO_REFERENCE
-            return verdict, f"webcl {failure}; plain {other}"
+            return Verdict.FAILED if failure.kind == "crashed" else Verdict.NO_REFERENCE, detail
         finally:
             self._plain.stop()  # Nothing says that this launch stayed in bounds.
         return Verdict.FAILED, str(failure)
 
+    def _out_of_bounds(
+        self, code: Code, launch: Launch, guarded: Result, proved: Result
+    ) -> tuple[Verdict, str]:
+        """Plain OpenCL gives such a launch no meaning, but leaving out proved guards must change nothing."""
+        if not (difference := _difference(proved, guarded)):
+            return Verdict.CONFINED, guarded.faults[0]
+        detail = f"out of bounds, and the proof changes the result: {difference}"
+        for _ in range(_REPEATS):
+            if any(map(_difference, self._run_ours(code, launch), (guarded, proved))):
+                return Verdict.UNSETTLED, detail
+        if not _difference(*self._run_ours(code.unfused(), launch)):
+            return Verdict.FUSED, detail
+        return Verdict.DIFFERENT, detail
+
     def _against_plain(self, code: Code, launch: Launch, ours: list[Result]) -> tuple[Verdict, str]:
-        expected = self._plain.call(sides.run_plain, code, launch)
+        plain = partial(self._plain.call, sides.run_plain)
+        expected = plain(code, launch)
         guarded, proved = (_difference(result, expected) for result in ours)
         if not (guarded or proved):
             return Verdict.SAME, ""
         variant = "in both variants" if guarded and proved else "as proved" if proved else "with every guard"
         detail = f"{variant}, {proved or guarded}"
-        if any(_difference(self._plain.call(sides.run_plain, code, launch), expected) for _ in range(4)):
+        if any(_difference(plain(code, launch), expected) for _ in range(_REPEATS)):
             return Verdict.UNSETTLED, detail
-        unoptimised = self._plain.call(
-            sides.run_plain, Code(code.source, f"{code.options} -cl-opt-disable"), launch
-        )
+        if _difference(plain(code, launch, _LEFTOVER), expected):
+            return Verdict.UNWRITTEN, detail
+        if any(each.dtype.kind == "f" for each in expected.outputs.values()):
+            unfused = plain(code.unfused(), launch)
+            if not any(_difference(each, unfused) for each in self._run_ours(code.unfused(), launch)):
+                return Verdict.FUSED, detail
+        unoptimised = plain(code.unoptimised(), launch)
         if all(not (_difference(each, expected) and _difference(each, unoptimised)) for each in ours):
             return Verdict.UNOPTIMISED, detail
         return Verdict.DIFFERENT, detail

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from webcl._language import NUMERIC_TYPES, Scalar
-
 IMAGE_SIDE = 64
 LOCAL_BYTES = 4096
 _CONSTANT_BYTES = 4096
 # For one, two and three dimensions. A range has two such groups along each.
 _GROUPS = [(64,), (16, 16), (4, 4, 4)]
+_ELEMENTS = "char uchar short ushort int uint long ulong half float double"
+_DTYPES = dict(zip(_ELEMENTS.split(), "bBhHiIqQefd", strict=True))
 
 
 class Signature(NamedTuple):
@@ -77,11 +77,12 @@ def _argument(type_name: str, address: str, count: int, size: int, numbers: np.r
     if type_name == "image2d_t":
         return Argument("image", numbers.random((IMAGE_SIDE, IMAGE_SIDE, 4), np.float32))
     # A structure is filled with small integers, which are harmless whatever its members take them for.
-    type = NUMERIC_TYPES.get(type_name, NUMERIC_TYPES["int"])
-    dtype = np.dtype((type if isinstance(type, Scalar) else type.element).dtype)
+    element = type_name.rstrip("0123456789")
+    dtype = np.dtype(_DTYPES.get(element, "i"))
     if address == "private":
         value = 0.75 if dtype.kind == "f" else min(count, np.iinfo(dtype).max)
-        return Argument("value", np.full(type.size // dtype.itemsize, value, dtype))
+        lanes = int(type_name.removeprefix(element) or 1)
+        return Argument("value", np.full(4 if lanes == 3 else lanes, value, dtype))
     length = min(size, _CONSTANT_BYTES if address == "constant" else size) // dtype.itemsize
     data = numbers.random(length) if dtype.kind == "f" else numbers.integers(0, count, length)
     return Argument("buffer", data.astype(dtype))

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -15,11 +16,23 @@ from webcl import _driver as driver
 # Each buffer is part of a larger one, with this many canary bytes on either side.
 _MARGIN = 4096
 _CANARY = 0x5A
+# Fills as much local memory as every device has. The next kernel is likely to be given the same.
+_SOIL = """kernel void soil(uint word) {
+    volatile local uint all[4096];
+    for (int i = get_local_id(0); i < 4096; i += get_local_size(0)) all[i] = word;
+}"""
 
 
 class Code(NamedTuple):
     source: str
     options: str
+
+    def unfused(self) -> "Code":
+        """The same, with every product rounded before it is added to."""
+        return self._replace(source=f"#pragma OPENCL FP_CONTRACT OFF\n#line 1\n{self.source}")
+
+    def unoptimised(self) -> "Code":
+        return self._replace(options=f"{self.options} -cl-opt-disable")
 
 
 class Result(NamedTuple):
@@ -39,16 +52,24 @@ def _context() -> webcl.WebCLContext:
 
 @cache
 def _plain_context() -> cl.Context:
-    (device,) = _context().getInfo(webcl.CONTEXT_DEVICES)
-    return cl.Context([device._state.facts.handle])
+    wanted = device_name()
+    devices = []
+    for platform in cl.get_platforms():
+        with suppress(cl.Error):
+            devices += platform.get_devices()
+    return cl.Context([next(each for each in devices if _label(each.name, each.driver_version) == wanted)])
+
+
+def _label(name: str, version: str) -> str:
+    return f"{name.strip()}, driver {version.strip()}"
 
 
 def device_name() -> str:
     (device,) = _context().getInfo(webcl.CONTEXT_DEVICES)
-    return f"{device.getInfo(webcl.DEVICE_NAME)}, driver {device.getInfo(webcl.DRIVER_VERSION)}"
+    return _label(device.getInfo(webcl.DEVICE_NAME), device.getInfo(webcl.DRIVER_VERSION))
 
 
-@lru_cache(2)
+@lru_cache(4)
 def _program(code: Code, debug: bool) -> webcl.WebCLProgram:
     os.environ["WEBCL_DEBUG"] = str(int(debug))
     program = _context().createProgram(code.source)
@@ -56,7 +77,7 @@ def _program(code: Code, debug: bool) -> webcl.WebCLProgram:
     return program
 
 
-@lru_cache(2)
+@lru_cache(4)
 def _plain_program(code: Code) -> cl.Program:
     context = _plain_context()
     return driver.build(
@@ -118,8 +139,8 @@ def run_webcl(code: Code, launch: Launch, debug: bool) -> Result:
     )
 
 
-def run_plain(code: Code, launch: Launch) -> Result:
-    """Launch the source as it stands, with no check at all."""
+def run_plain(code: Code, launch: Launch, leftover: int = 0) -> Result:
+    """Launch the source as it stands, with no check at all, after filling local memory with `leftover`."""
     context, kernel = _plain_context(), cl.Kernel(_plain_program(code), launch.kernel)
     queue, hosts = cl.CommandQueue(context), _host_copies(launch)
     flags, memories, values = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR, {}, []
@@ -137,6 +158,9 @@ def run_plain(code: Code, launch: Launch) -> Result:
             value = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, cl.filter_mode.NEAREST)
         kernel.set_arg(position, value)
         values.append(value)
+    soil = cl.Kernel(_plain_program(Code(_SOIL, "")), "soil")
+    soil.set_arg(0, np.uint32(leftover))
+    cl.enqueue_nd_range_kernel(queue, soil, (32 * 8 * queue.device.max_compute_units,), (32,))
     cl.enqueue_nd_range_kernel(queue, kernel, launch.size, launch.group).wait()
     for position, memory in memories.items():
         region = {"origin": (0, 0), "region": (IMAGE_SIDE,) * 2} if isinstance(memory, cl.Image) else {}
