@@ -1,5 +1,6 @@
 """What barriers add to a work-item's private memory, and how much of a large variable is zeroed."""
 
+import re
 import subprocess
 import sys
 
@@ -16,15 +17,31 @@ float16 double_step(global float16 *a, float16 s, int me, int i) {{ {STEP} i++; 
 float16 steps(global float16 *a, float16 s, int me, int count) {{
     _Pragma("unroll") for (int i = 0; i < count; i++) {{ {STEP} }}
     return s;
-}}"""
-# Each has 48 barriers once its calls are inlined and its loops unrolled.
+}}
+void square(float16 *s) {{ *s *= *s; barrier(CLK_GLOBAL_MEM_FENCE); }}
+float16 product(float16 a, float16 b) {{ barrier(CLK_GLOBAL_MEM_FENCE); return a * b; }}"""
+# Each has 48 vectors that outlive a barrier, once its calls are inlined and its loops unrolled.
 MANY_BARRIERS = {
     "written out": f"int i = 0; {(STEP + 'i++;') * 48}",
     "called": "".join(f"s = double_step(a, s, me, {2 * i});" for i in range(24)),
     "unrolled": f'_Pragma("unroll") for (int i = 96; i > 0; i -= 2) {{ {STEP} }}',
     "unrolled in part": f'_Pragma("unroll 48") for (int i = 0; i < n; i++) {{ {STEP} }}',
     "unrolled once inlined": "const int count = 6; s = steps(a, s, me, 8 * count);",
-    "unrolled unasked": f"for (int j = 0; j < 8; j++) for (int i = 0; i < 6; i++) {{ {STEP} }}",
+    "of a variable": "s = a[me];" + "s *= s; barrier(CLK_GLOBAL_MEM_FENCE);" * 48,
+    "through a pointer": "s = a[me];" + "square(&s);" * 48,
+    "of arguments": f"s = a[me]; s = {'product(s + 1, ' * 48}s{')' * 48};",
+    "hoisted, after the zeroing": "local int l[1]; float16 t = a[me]; for (int i = *l; i < n; i++) {"
+    + "".join(f"s = s * s + t / {divisor};" for divisor in range(3, 51))
+    + "}",
+}
+# An optimiser could unroll each of these.
+ROLLED = {
+    "unknown count": f'_Pragma("unroll") for (int i = 0; i < n; i++) {{ {STEP} }}',
+    "too many passes": f'_Pragma("unroll") for (int i = 0; i < 5000; i++) {{ {STEP} }}',
+    "not asked for": f"for (int i = 0; i < 48; i++) {{ {STEP} }}",
+    "with a break": f'_Pragma("unroll") for (int i = 0;; i++) {{ if (i == 48) break; {STEP} }}',
+    "tested last": f'int i = 0; _Pragma("unroll") do {{ {STEP} }} while (++i < 48);',
+    "over a pointer": f'int i = 0; _Pragma("unroll") for (global float16 *p = a; p < a + 48; p++, i++) {{ {STEP} }}',
 }
 
 
@@ -43,19 +60,29 @@ def test_each_barrier_counts_on_a_cpu_alone(form):
     assert private_bytes(MANY_BARRIERS[form], gpu=True) < 512
 
 
-def test_a_loop_that_stays_a_loop_counts_once():
-    assert private_bytes(f"for (int i = 0; i < n; i++) {{ {STEP} }}") < 512
-    assert private_bytes(f"for (int i = 0; i < 5000; i++) {{ {STEP} }}") < 512
+@pytest.mark.parametrize("form", ROLLED)
+def test_a_loop_that_counts_once_is_kept_from_being_unrolled(form):
+    program = translate(with_barriers(ROLLED[form]), Target())
+    assert program.kernels["k"].private_bytes < 512
+    assert re.findall("#pragma .*unroll", program.source(kernel="k")) == ["#pragma nounroll"]
 
 
-def test_the_chosen_group_and_the_advised_one_fit_on_the_stack():
+def test_a_short_reduction_may_still_be_unrolled():
+    body = (
+        "for (int i = 128; i; i /= 2) { if (me < i) a[me].x += a[me + i].x; barrier(CLK_GLOBAL_MEM_FENCE); }"
+    )
+    assert "unroll" not in translate(with_barriers(body), Target()).source(kernel="k")
+
+
+@pytest.mark.parametrize("form", ["unrolled once inlined", "through a pointer", "with a break"])
+def test_the_chosen_group_and_the_advised_one_fit_on_the_stack(form):
     script = """import sys, numpy as np, webcl
 from tests.language.public import build, run
 program = build(sys.argv[1])
 advised = program.createKernel("k").getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE)
 for items, group in (16384, None), (advised, advised):
     run(program, "k", np.zeros((16384, 16), np.float32), 0, items=items, group=group)"""
-    body = MANY_BARRIERS["unrolled once inlined"]
+    body = (MANY_BARRIERS | ROLLED)[form]
     result = subprocess.run(
         [sys.executable, "-c", script, with_barriers(body)], capture_output=True, text=True
     )

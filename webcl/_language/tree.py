@@ -41,7 +41,7 @@ reaches is proved. Otherwise it is proved when the following holds each time it 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from webcl._language.ctype import Array, Field, Space, Type
@@ -557,6 +557,15 @@ def walk(statements: list[Statement]) -> Iterator[Statement]:
         node = pending.pop()
         yield node
         pending += children(node)[::-1]
+
+
+def functions_holding(unit: Unit, test: Callable[[Statement], bool]) -> set[str]:
+    """The functions that hold such a node, or call one that does."""
+    found: set[str] = set()
+    for name, function in unit.functions.items():
+        if any(test(node) or (type(node) is Call and node.name in found) for node in walk(function.body)):
+            found.add(name)
+    return found
 
 
 def functions_used_by(unit: Unit, name: str) -> dict[str, Function]:

@@ -19,6 +19,7 @@ from webcl._language.passes.rewriting import Pass, Variant
 from webcl._language.passes.selection import select_kernel
 from webcl._language.passes.splitting import SplitLoops
 from webcl._language.passes.statements import MakeStatements
+from webcl._language.passes.unrolling import LimitUnrolling
 from webcl._language.passes.zeroing import ZeroMemory
 from webcl._language.tree import Unit
 
@@ -38,6 +39,7 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     """The passes, in order. Up to `FixEvaluationOrder`, the analyses of `proof` hold for the tree."""
     target = variant.target
     if not target.gpu:
+        yield LimitUnrolling
         yield HideSplittingConditions
     yield FixEvaluationOrder
     yield DeclareHiddenArguments

@@ -4,8 +4,6 @@ Such a driver lets the first work-item choose the way at any branch that seems t
 reached. The others are taken along, whatever their own conditions say.
 """
 
-from collections.abc import Callable
-
 from webcl._language import tree
 from webcl._language.ctype import INT, UINT, VOID
 from webcl._language.passes import helpers
@@ -14,7 +12,7 @@ from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.proof.divergence import untrusted_conditions
 from webcl._language.proof.outline import Outline
 from webcl._language.proof.termination import always_ends
-from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Loop, Statement, Unit, walk
+from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Loop, Statement, Unit
 
 
 class HideSplittingConditions(Pass):
@@ -74,7 +72,7 @@ class AvoidLoopBarriers(Pass):
     """
 
     def run(self) -> Unit:
-        self._waiting = functions_holding(self.unit, tree.is_barrier)
+        self._waiting = tree.functions_holding(self.unit, tree.is_barrier)
         return super().run()
 
     def rewrite_function(self) -> list[Statement]:
@@ -87,18 +85,9 @@ class AvoidLoopBarriers(Pass):
         return self.function.body
 
 
-def functions_holding(unit: Unit, test: Callable[[Statement], bool]) -> set[str]:
-    """The functions that hold such a node, or call one that does."""
-    found: set[str] = set()
-    for name, function in unit.functions.items():
-        if any(test(node) or (type(node) is Call and node.name in found) for node in walk(function.body)):
-            found.add(name)
-    return found
-
-
 def _outline(unit: Unit) -> Outline:
     """Of one caller of the kernels with barriers, so that a function that many share is looked at once."""
-    caller, waiting = Function("", VOID, [], 1, 1), functions_holding(unit, tree.is_barrier)
+    caller, waiting = Function("", VOID, [], 1, 1), tree.functions_holding(unit, tree.is_barrier)
     for name, function in unit.functions.items():
         if function.kernel and name in waiting:
             caller.body.append(Call(VOID, name, [Constant(each.type, 0) for each in function.parameters]))

@@ -12,7 +12,6 @@ from collections.abc import Callable
 
 from webcl._language import tree
 from webcl._language.ctype import INT
-from webcl._language.passes.barriers import functions_holding
 from webcl._language.passes.nodes import ZERO, assign, changed, read
 from webcl._language.passes.rewriting import Pass, Rewriter, Rule
 from webcl._language.tree import (
@@ -35,10 +34,10 @@ _BRANCHES = (If, Loop, tree.Switch, tree.Logical, tree.Conditional, Call)
 
 class JoinBranches(Pass):
     def run(self) -> Unit:
-        self._waiting = functions_holding(self.unit, is_barrier)
+        self._waiting = tree.functions_holding(self.unit, is_barrier)
         if not self._waiting:
             return self.unit
-        self._looping = functions_holding(self.unit, lambda node: type(node) is Loop)
+        self._looping = tree.functions_holding(self.unit, lambda node: type(node) is Loop)
         kernels = (name for name in self._waiting if self.unit.functions[name].kernel)
         self._affected = {name for kernel in kernels for name in tree.functions_used_by(self.unit, kernel)}
         return super().run()

@@ -1,10 +1,8 @@
 """Makes the tree's nodes for C's operations, folding constants and numbering the guards."""
 
-import operator
-from collections.abc import Callable
-
 from webcl._language import ctype
 from webcl._language.ctype import INT, LONG, VOID, Array, Field, Pointer, Record, Scalar, Space, Type, Vector
+from webcl._language.folding import fold
 from webcl._language.reader.libclang import Node
 from webcl._language.reader.scope import Scope
 from webcl._language.reader.types import check_storable
@@ -31,20 +29,6 @@ from webcl._language.tree import (
 )
 
 ZERO = Constant(INT, 0)
-_FOLDS: dict[str, Callable[[int, int], int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
 
 
 def whole_number(node: Expression) -> int | None:
@@ -55,17 +39,6 @@ def whole_number(node: Expression) -> int | None:
 def promoted(type: Type) -> Type:
     """The type in which C computes with a value of this type."""
     return INT if ctype.is_integer(type) and type.size < INT.size else type
-
-
-def fold(symbol: str, left: int, right: int, bits: int) -> int:
-    """Integer arithmetic or a comparison, before the result is wrapped to its type."""
-    if symbol in ("<<", ">>"):
-        return left << right % bits if symbol == "<<" else left >> right % bits
-    if symbol in ("/", "%"):
-        right = right or 1
-        quotient = abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
-        return quotient if symbol == "/" else left - quotient * right
-    return int(_FOLDS[symbol](left, right))
 
 
 def is_packed(place: Expression) -> bool:
