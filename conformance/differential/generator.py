@@ -15,6 +15,23 @@ void meet(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 // The same as `x & 3`, in a form that tells a proof nothing.
 uint quarter(uint x) { return x - (x & ~3u); }
 uint settle(volatile local uint *cell, uint x) { do *cell = x | 1; while (*cell != (x | 1)); return *cell; }
+uint first_odd(global const uint *data, uint from) {
+  for (uint j = from & 7; j < 12; j++) if (data[j] & 1) return j;
+  return 0;
+}
+// The whole group must call these.
+uint swap(volatile local uint *cells, uint at, uint x) {
+  meet();
+  uint seen = cells[at];
+  meet();
+  if (x & 1) return seen;
+  return seen + cells[4 * get_local_id(0) + quarter(x)];
+}
+void add_if(int all, global uint *out, int id, int n, uint x) {
+  if (!all) return;
+  meet();
+  if (id < n) out[id + quarter(x) - (x & 3)] += x;
+}
 """
 
 
@@ -47,6 +64,9 @@ class Generator:
             f"x += settle(&{cell}, y);",
             f"{fixed} = (y & 3) + 1; for (uint j = 0; j < 9; j += {fixed}) x += data[j];",
             "for (uint j = x & 15; j; j = data[j] % j) y += j;",
+            "y += first_odd(data, x);",
+            f"x += (y & 1) && {cell} > 2 ? data[quarter(y)] : kept[quarter(x)];",
+            f"switch (x & 3) {{ case 0: y++; case 1: {cell} += y; break; default: x = {value}; }}",
         ]
         if depth:
             inner = self._own_block(depth - 1)
@@ -75,6 +95,7 @@ class Generator:
         strided = f"for (int i = id; i < n; i += get_global_size(0)) {{ {self._work('continue;')} }}"
         single = self._work("return;" if last else "")
         neighbour = f"(me + {self._random.randint(1, 9)}) % size * 4 + slot"
+        uniform = self._choose("n > 4", "get_group_id(0) == 0", "data[0] < 200", "id < 1000 * n")
         forms = [
             f"{strided} {meet}",
             f"{meet} {strided}",
@@ -82,11 +103,16 @@ class Generator:
             f"for (int j = 0; j < 40; j++) y += data[j] / (x | 1); if (id < n) {{ int i = id; {single} }}",
             f"{meet} y += {self._choose('cells', 'lent')}[{neighbour}]; {meet}",
             f"{meet} for (uint s = size / 2; s; s /= 2) {{ if (me < s) cells[own] += cells[own + 4 * s]; {meet} }}",
+            f"y += {self._choose('', f'{uniform} && ')}swap(cells, {neighbour}, x);",
+            f"add_if({uniform}, out, id, n, {self._value()});",
         ]
-        if not depth or self._random.random() < 0.4:
+        if not depth or self._random.random() < 0.3:
             return self._choose(*forms)
-        uniform = self._choose("n > 4", "get_group_id(0) == 0", "data[0] < 200", "id < 1000 * n")
+        first, second = self._phase(depth - 1), self._phase(0)
         return self._choose(
+            f"for (int r = 0; r < 3; r++) {{ {first} if (r == n % 3) {self._choose('break', 'continue')}; {second} }}",
+            f"{{ uint r = data[1] & 1; do {{ {first} }} while (r--); }}",
+            f"switch (n & 1) {{ case 0: {{ {first} }} {self._choose('break;', '')} default: {{ {second} }} }}",
             f"for (int r = 0; r <= n % 3; r++) {{ {self._phase(depth - 1)} }}",
             f"if ({uniform}) {{ {self._phase(depth - 1, last)} }}",
             f"if ({uniform}) {{ {self._phase(depth - 1, last)} }} else {{ {self._phase(0, last)} }}",
@@ -95,8 +121,12 @@ class Generator:
 
     def kernel(self, name: str) -> str:
         volatile = self._choose("", "volatile ")
-        phases = "\n  ".join(self._phase(1) for _ in range(self._random.randint(1, 2)))
+        size = self._choose("64", "64", "64", "2", "7")
+        phases = "\n  ".join(
+            self._phase(self._random.randint(1, 2)) for _ in range(self._random.randint(1, 2))
+        )
         return f"""
+__attribute__((reqd_work_group_size({size}, 1, 1)))
 kernel void {name}(global uint *out, global const uint *data, {volatile}local uint *lent, int n) {{
   {volatile}local uint cells[256];
   int id = get_global_id(0);

@@ -15,10 +15,13 @@ _DTYPES = dict(zip(_ELEMENTS.split(), "bBhHiIqQefd", strict=True))
 
 
 class Signature(NamedTuple):
-    """A kernel, with the `getArgInfo` of each parameter as (type, address space, access)."""
+    """A kernel, with the `getArgInfo` of each parameter as (type, address space).
+
+    An image's type is followed by that of its channels, as in "image2d_t uint".
+    """
 
     name: str
-    parameters: list[tuple[str, str, str]]
+    parameters: list[tuple[str, str]]
     group: tuple[int, ...]
 
 
@@ -51,10 +54,21 @@ class Launch(NamedTuple):
     arguments: list[Argument]
 
 
-def group_for(source: str, kernel: str) -> tuple[int, ...]:
-    """A group with as many dimensions as the text from the kernel's name to the next kernel asks about."""
+def text_of(source: str, kernel: str) -> str:
+    """The text from a kernel's name to the next kernel."""
     found = re.search(rf"\b{kernel}\s*\(.*?(?=\b(?:__)?kernel\s+void|\Z)", source, re.DOTALL)
-    axes = re.findall(r"get_(?:global|local|group)_id\s*\(\s*([012])\s*\)", found[0] if found else source)
+    return found[0] if found else source
+
+
+def channel_type(text: str, image: str) -> str:
+    """What a kernel's text takes an image to hold. Any other type would give undefined results."""
+    found = re.search(rf"_image(u?)i\s*\(\s*{image}\b", text)
+    return f"{found[1]}int" if found else "float"
+
+
+def group_for(text: str) -> tuple[int, ...]:
+    """A group with as many dimensions as a kernel's text asks about."""
+    axes = re.findall(r"get_(?:global|local|group)_id\s*\(\s*([012])\s*\)", text)
     return _GROUPS[int(max(axes, default="0"))]
 
 
@@ -64,7 +78,7 @@ def make_launch(signature: Signature, scenario: Scenario) -> Launch:
     count, numbers = scenario.count or size[0], np.random.default_rng(0)
     arguments = [
         _argument(type_name, address, count, scenario.buffer_bytes, numbers)
-        for type_name, address, _ in signature.parameters
+        for type_name, address in signature.parameters
     ]
     return Launch(signature.name, size, signature.group, arguments)
 
@@ -74,8 +88,10 @@ def _argument(type_name: str, address: str, count: int, size: int, numbers: np.r
         return Argument("local")
     if type_name == "sampler_t":
         return Argument("sampler")
-    if type_name == "image2d_t":
-        return Argument("image", numbers.random((IMAGE_SIDE, IMAGE_SIDE, 4), np.float32))
+    if type_name.startswith("image2d_t"):
+        dtype = np.dtype(_DTYPES[type_name.split()[1]])
+        pixels = numbers.random((IMAGE_SIDE, IMAGE_SIDE, 4)) * (1 if dtype.kind == "f" else 256)
+        return Argument("image", pixels.astype(dtype))
     # A structure is filled with small integers, which are harmless whatever its members take them for.
     element = type_name.rstrip("0123456789")
     dtype = np.dtype(_DTYPES.get(element, "i"))

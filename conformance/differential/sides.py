@@ -10,12 +10,14 @@ import numpy as np
 import pyopencl as cl
 
 import webcl
-from conformance.differential.launches import IMAGE_SIDE, LOCAL_BYTES, Argument, Launch, Signature, group_for
+from conformance.differential import launches
+from conformance.differential.launches import IMAGE_SIDE, LOCAL_BYTES, Argument, Launch, Signature
 from webcl import _driver as driver
 
 # Each buffer is part of a larger one, with this many canary bytes on either side.
 _MARGIN = 4096
 _CANARY = 0x5A
+_CHANNEL_TYPES = {"f": webcl.FLOAT, "i": webcl.SIGNED_INT32, "u": webcl.UNSIGNED_INT32}
 # Fills as much local memory as every device has. The next kernel is likely to be given the same.
 _SOIL = """kernel void soil(uint word) {
     volatile local uint all[4096];
@@ -92,9 +94,15 @@ def signatures(code: Code) -> list[Signature]:
         name = kernel.getInfo(webcl.KERNEL_FUNCTION_NAME)
         infos = map(kernel.getArgInfo, range(kernel.getInfo(webcl.KERNEL_NUM_ARGS)))
         required = tuple(kernel.getWorkGroupInfo(None, webcl.KERNEL_COMPILE_WORK_GROUP_SIZE))
-        parameters = [(each.typeName, each.addressQualifier, each.accessQualifier) for each in infos]
-        found.append(Signature(name, parameters, required if any(required) else group_for(code.source, name)))
+        text = launches.text_of(code.source, name)
+        parameters = [(_type_name(each, text), each.addressQualifier) for each in infos]
+        found.append(Signature(name, parameters, required if any(required) else launches.group_for(text)))
     return found
+
+
+def _type_name(info: webcl.WebCLKernelArgInfo, text: str) -> str:
+    is_image = info.typeName == "image2d_t"
+    return f"image2d_t {launches.channel_type(text, info.name)}" if is_image else info.typeName
 
 
 def validate(code: Code) -> None:
@@ -120,7 +128,11 @@ def run_webcl(code: Code, launch: Launch, debug: bool) -> Result:
             )
             value = memories[position].createSubBuffer(webcl.MEM_READ_WRITE, _MARGIN, value.nbytes)
         elif kind == "image":
-            shape = {"width": IMAGE_SIDE, "height": IMAGE_SIDE, "channelType": webcl.FLOAT}
+            shape = {
+                "width": IMAGE_SIDE,
+                "height": IMAGE_SIDE,
+                "channelType": _CHANNEL_TYPES[value.dtype.kind],
+            }
             value = memories[position] = context.createImage(webcl.MEM_READ_WRITE, shape, data)
         elif kind == "sampler":
             value = context.createSampler(False, webcl.ADDRESS_CLAMP_TO_EDGE, webcl.FILTER_NEAREST)
@@ -150,7 +162,7 @@ def run_plain(code: Code, launch: Launch, leftover: int = 0) -> Result:
             memories[position] = cl.Buffer(context, flags, hostbuf=hosts[position])
             value = memories[position].get_sub_region(_MARGIN, value.nbytes)
         elif kind == "image":
-            format = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
+            format = cl.ImageFormat(cl.channel_order.RGBA, _CHANNEL_TYPES[value.dtype.kind])
             value = memories[position] = cl.create_image(
                 context, flags, format, (IMAGE_SIDE,) * 2, hostbuf=data
             )
