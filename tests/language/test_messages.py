@@ -45,6 +45,13 @@ def test_a_name_that_clashes_with_nothing_runs():
     assert count[0] == len(FREE_NAMES)
 
 
+@pytest.mark.parametrize("hint", ["num_simd_work_items(4)", "num_compute_units(2)", "convergent", "nothrow"])
+def test_a_hint_for_another_compiler_changes_nothing(hint):
+    out = np.zeros(1, np.int32)
+    run(build(f"__attribute__(({hint})) kernel void k(global int *a) {{ *a = 7; }}"), "k", out)
+    assert out[0] == 7
+
+
 @pytest.mark.parametrize("source", CAUSES)
 def test_a_refusal_names_its_cause(source):
     assert CAUSES[source] in log_of(source)

@@ -40,6 +40,10 @@ _ATTRIBUTES = {
     *("aligned", "packed", "endian", "ext_vector_type", "overloadable"),
     *("reqd_work_group_size", "work_group_size_hint", "vec_type_hint", "opencl_unroll_hint"),
     *("always_inline", "noinline", "unused", "const", "pure", "fallthrough"),
+    # More hints, some of them one vendor's. The driver sees none of them.
+    *("convergent", "noduplicate", "nothrow", "used", "deprecated", "warn_unused_result", "nosvm"),
+    *("num_simd_work_items", "num_compute_units", "max_work_group_size", "max_global_work_dim"),
+    *("xcl_pipeline_loop", "xcl_pipeline_workitems", "xcl_dataflow"),
 }
 _EXTENSION_PRAGMA = re.compile(r"#pragma OPENCL EXTENSION (cl_\w+) : enable")
 
