@@ -65,6 +65,7 @@ class Generator:
             f"{fixed} = (y & 3) + 1; for (uint j = 0; j < 9; j += {fixed}) x += data[j];",
             "for (uint j = x & 15; j; j = data[j] % j) y += j;",
             "y += first_odd(data, x);",
+            f"{{ uint w[300]; int m = {value} % 99; for (int j = 0; j <= m; j++) w[j] = j ^ x; y += w[y % (m + 1)]; }}",
             f"x += (y & 1) && {cell} > 2 ? data[quarter(y)] : kept[quarter(x)];",
             f"switch (x & 3) {{ case 0: y++; case 1: {cell} += y; break; default: x = {value}; }}",
         ]

@@ -66,10 +66,13 @@ def channel_type(text: str, image: str) -> str:
     return f"{found[1]}int" if found else "float"
 
 
-def group_for(text: str) -> tuple[int, ...]:
-    """A group with as many dimensions as a kernel's text asks about."""
+def group_for(text: str, required: tuple[int, ...]) -> tuple[int, ...]:
+    """A group with as many dimensions as a kernel's text asks about, of the size that it requires, if any."""
     axes = re.findall(r"get_(?:global|local|group)_id\s*\(\s*([012])\s*\)", text)
-    return _GROUPS[int(max(axes, default="0"))]
+    group = _GROUPS[int(max(axes, default="0"))]
+    if not any(required):
+        return group
+    return required if max(required[len(group) :], default=1) > 1 else required[: len(group)]
 
 
 def make_launch(signature: Signature, scenario: Scenario) -> Launch:

@@ -96,7 +96,7 @@ def signatures(code: Code) -> list[Signature]:
         required = tuple(kernel.getWorkGroupInfo(None, webcl.KERNEL_COMPILE_WORK_GROUP_SIZE))
         text = launches.text_of(code.source, name)
         parameters = [(_type_name(each, text), each.addressQualifier) for each in infos]
-        found.append(Signature(name, parameters, required if any(required) else launches.group_for(text)))
+        found.append(Signature(name, parameters, launches.group_for(text, required)))
     return found
 
 
