@@ -21,6 +21,7 @@ SNAPSHOTS = {
     "gather.gpu": (Target(gpu=True), False, Features()),
     "gather.reporting": (Target(), False, Features(report=True)),
     "pointers.guarded": (Target(), False, Features()),
+    "window.guarded": (Target(), False, Features()),
     "barriers.joined": (Target(copies_barrier_tails=True), True, Features()),
     "barriers.steered": (Target(adds_loop_barriers=True), True, Features()),
 }

@@ -124,3 +124,41 @@ def test_a_large_array_is_zeroed_as_far_as_a_launch_reaches(form):
 def test_a_subscript_from_memory_has_the_whole_array_zeroed():
     subject = Subject(LARGE.format("seen |= swap(big, out[0]);"))
     assert zeroed_bytes(subject, subject.prove([8, 1])) == 4096
+
+
+# Each reaches as far as `n`, which comes from memory, says. `TAKE` reads an element and then soils it.
+FROM_MEMORY = {
+    "rising": "for (int i = 0; i < n; i++) TAKE(big[i]);",
+    "inclusive": "for (int i = -n / 2; i <= n / 2; i++) TAKE(big[i + n]);",
+    "falling": "for (int i = 0; i < n; i++) TAKE(big[n - i]);",
+    "strided": "for (uint i = 1; i < n; i++) TAKE(big[3 * i + 2]);",
+    "from outside": "for (int i = 0; i < n; i++) TAKE(big[2 * i - 9]);",
+    "wrapping": "int m = n; for (int i = INT_MAX - 1; i <= INT_MAX; i++) "
+    "{ TAKE(big[i - INT_MAX + 1]); if (!m--) break; }",
+    "growing bound": "int m = 1; for (int i = 0; i < m; i++) { int k = i; TAKE(big[k]); m += m < n; }",
+    "rows": "for (int r = 0; r < n / 8; r++) for (int c = 0; c < n % 9; c++) TAKE(rows[r][c]);",
+    "stack": "int top = 0; while (top < n) { top++; TAKE(big[top]); }",
+    "one element": "TAKE(big[n]); TAKE(big[900]);",
+}
+LAZY = """#define TAKE(place) (seen |= place, place = -1)
+kernel void k{}(global int *out) {{
+    int seen = 0, n = out[2];
+    for (int round = 0; round < out[1]; round++) {{ int big[1024], rows[64][16]; {} }}
+    *out = seen;
+}}
+"""
+
+
+@pytest.fixture(scope="module")
+def lazy():
+    return harness.Guarded("".join(LAZY.format(*each) for each in enumerate(FROM_MEMORY.values())))
+
+
+@pytest.mark.parametrize("form", FROM_MEMORY)
+def test_a_large_array_is_zeroed_as_it_comes_into_use(lazy, form):
+    name = f"k{list(FROM_MEMORY).index(form)}"
+    assert "wcl_clear_past" in lazy.program.source(kernel=name)
+    for count in (0, 5, 31, 32, 33, 130, 255, 257, 500, 1023, 1030):
+        out = np.int32([5, 3, count])
+        lazy.run(name, out)
+        assert out[0] == 0, count

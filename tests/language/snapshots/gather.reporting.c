@@ -47,6 +47,8 @@ kernel void gather(global float* wcl_out_1, global float* wcl_values_2, global i
   wcl_j_10 = ((wcl_likely((uint)wcl_row_8 < wcl_starts_count_13)) || (wcl_record(wcl_report_7, 3u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_starts_3[wcl_row_8] : 0;
   for (; wcl_j_10 < wcl_end_9; wcl_j_10 = (int)((uint)wcl_j_10 + 1u)) {
     wcl_t_18 = (((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_out_1[wcl_row_8] : 0.0f) + ((((wcl_likely((uint)wcl_j_10 < wcl_values_count_17)) || (wcl_record(wcl_report_7, 5u, (long)wcl_j_10, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_values_2[wcl_j_10] : 0.0f) / (float)(int)((uint)wcl_end_9 - (uint)wcl_j_10));
-    ((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) && (wcl_out_1[wcl_row_8] = wcl_t_18, 0);
+    if ((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) {
+      wcl_out_1[wcl_row_8] = wcl_t_18;
+    }
   }
 }

@@ -12,6 +12,7 @@ from webcl._language.passes.bounds import GuardAccesses
 from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
 from webcl._language.passes.hidden import DeclareHiddenArguments
 from webcl._language.passes.joins import JoinBranches
+from webcl._language.passes.lazy_zeroing import ZeroLazily
 from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.pointers import LowerPointers
 from webcl._language.passes.report import ReportFaults
@@ -43,6 +44,7 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield HideSplittingConditions
     yield FixEvaluationOrder
     yield DeclareHiddenArguments
+    yield ZeroLazily
     yield ZeroMemory
     # The zeroing of local memory ends in a barrier, so these come after it.
     if target.adds_loop_barriers:

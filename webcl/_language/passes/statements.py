@@ -1,7 +1,7 @@
 """Turns the steps of an expression whose value is not used into statements, which people can read."""
 
 from webcl._language import tree
-from webcl._language.ctype import VOID, Opaque
+from webcl._language.ctype import INT, VOID, Opaque
 from webcl._language.passes.nodes import changed, is_settled, sequence
 from webcl._language.passes.rewriting import Pass
 from webcl._language.tree import Expression, If, Statement
@@ -21,7 +21,7 @@ def _block(statements: list[Statement]) -> list[Statement]:
 
 def _statement(node: Statement) -> Statement:
     match node:
-        case tree.Logical(operator="&&", left=tree.Guard()):
+        case tree.Logical(operator="&&") if node.type == node.left.type == INT:
             return If([(node.left, _block([node.right]))], [])
         case If():
             return If([(test, _block(body)) for test, body in node.branches], _block(node.otherwise))
