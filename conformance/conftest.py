@@ -36,6 +36,7 @@ from conformance.report.khronos import Tally
 from conformance.rules import Refusals, rule_ids
 from conformance.simulation import Simulation, driver_failing
 from conformance.things import Things
+from webcl._kernels import tiers
 
 #: The folders whose tests run on both entry points.
 ON_BOTH = {Path(__file__).parent / name for name in ("operation", "validation")}
@@ -125,6 +126,13 @@ def collected(pytestconfig):
 def api(request):
     """The module under test."""
     return getattr(request, "param", webcl.strict)
+
+
+@pytest.fixture(autouse=True)
+def both_tiers(request, monkeypatch):
+    """Launches as short as ours keep every guard. So on one entry point, each is proved and gets its own variant."""
+    if "api" in request.fixturenames and request.getfixturevalue("api") is webcl:
+        monkeypatch.setattr(tiers, "PRICE", 0)
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ import webcl
 from conformance.differential import launches
 from conformance.differential.launches import IMAGE_SIDE, LOCAL_BYTES, Argument, Launch, Signature
 from webcl import _driver as driver
+from webcl._kernels import tiers
 
 # Each buffer is part of a larger one, with this many canary bytes on either side.
 _MARGIN = 4096
@@ -117,6 +118,7 @@ def build_plain(code: Code) -> None:
 
 def run_webcl(code: Code, launch: Launch, debug: bool) -> Result:
     """Launch through the public API. With `debug`, every guard stays in and reports."""
+    tiers.PRICE = 0  # Or a launch this short would never be proved.
     context, kernel = _context(), _program(code, debug).createKernel(launch.kernel)
     queue, hosts = context.createCommandQueue(), _host_copies(launch)
     memories = {}

@@ -6,10 +6,11 @@ import threading
 
 import pytest
 
+import webcl
 from conformance.devices import devices_of
 from conformance.rules import each_method
 from conformance.simulation import driver_replaced
-from conformance.things import SOURCE, Things, host, things_on
+from conformance.things import SOURCE, host, things_on
 from conformance.validation.conftest import PATIENCE
 from webcl import constants as cl
 from webcl._memory import staging
@@ -102,11 +103,12 @@ def test_object_that_the_driver_refuses(failure, root, device, things, inject, r
 
 
 @rule("general.implementation-failure")
-def test_guards_that_the_driver_cannot_build(context, queue, monkeypatch, refused):
-    monkeypatch.delenv("WEBCL_DEBUG", raising=False)
-    things = Things(context, queue)
-    kernel = things.kernel()
-    kernel.setArg(0, things.buffer(1))  # too small for an int, so the launch needs a build with guards
+def test_guards_that_the_driver_cannot_build(context, device, queue, monkeypatch, refused):
+    program = context.createProgram("kernel void k(local char* room) { room[0] = 1; }")
+    program.build()
+    kernel = program.createKernel("k")
+    # A kernel that leaves no local memory for our own use needs another build.
+    kernel.setArg(0, webcl.Uint32Array([device.getInfo(cl.DEVICE_LOCAL_MEM_SIZE) - 16]))
 
     def spoilt(build, context, device, _text, options):
         return build(context, device, "not C", options)

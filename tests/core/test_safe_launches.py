@@ -7,8 +7,11 @@ import pytest
 
 import webcl.strict as webcl
 from webcl import _driver as driver
-from webcl._kernels import safe_executable
+from webcl._kernels import tiers
+from webcl._language.proof import Prover
 from webcl.strict import Int32Array
+
+PRICE = tiers.PRICE
 
 SOURCE = """
 void put(global int* p, int i) { p[i] = 1; }
@@ -49,7 +52,8 @@ class Fenced:
 
 @pytest.fixture
 def builds(monkeypatch):
-    """The texts that the driver is asked to build."""
+    """The texts that the driver is asked to build, when every launch has earned its own variant."""
+    monkeypatch.setattr(tiers, "PRICE", 0)
     texts, build = [], driver.build
     monkeypatch.delenv("WEBCL_DEBUG", raising=False)
     monkeypatch.setattr(driver, "build", lambda *arguments: texts.append(arguments[2]) or build(*arguments))
@@ -95,20 +99,88 @@ def test_a_held_launch_keeps_the_proof_of_its_own_arguments(builds):
     assert fenced.marked() == [3, 8]
 
 
-def test_launches_within_bounds_need_no_second_build(builds):
+def test_launches_within_bounds_share_a_variant(builds):
     fenced = Fenced()
     for shift in range(12):
         fenced.launch("mark", shift, 4, fenced.whole)
-    assert (len(builds), fenced.marked()) == (1, list(range(15)))
+    assert (len(builds), fenced.marked()) == (2, list(range(15)))
 
 
 def test_variants_are_capped(builds, monkeypatch):
-    monkeypatch.setattr(safe_executable, "MAX_VARIANTS", 1)
+    monkeypatch.setattr(tiers, "MAX_VARIANTS", 1)
     fenced = Fenced()
     for n in range(-4, 5):
         fenced.launch("spread", n)
         assert fenced.marked() == [i for i in range(n, n + 4) if 0 <= i < 4]
-    assert len(builds) <= 3  # The first, the one allowed, and the fully guarded one.
+    assert len(builds) == 2  # The fully guarded one, and the one allowed.
+
+
+def test_short_launches_need_no_second_build(builds, monkeypatch):
+    monkeypatch.setattr(tiers, "PRICE", PRICE)
+    fenced = Fenced()
+    for shift in range(-50, 50):
+        for name in ("mark", "fetch", "spread"):
+            fenced.launch(name, shift, 1 + shift % 3)
+    assert (len(builds), fenced.marked()[-1]) == (1, 3)
+
+
+@pytest.mark.parametrize("repeats_exactly", [True, False])
+def test_work_earns_a_variant_of_that_kernel_alone(builds, monkeypatch, repeats_exactly):
+    monkeypatch.setattr(tiers, "PRICE", 1e-4)
+    fenced, launches = Fenced(), 0
+    large, mark = fenced.context.createBuffer(webcl.MEM_READ_WRITE, 4100), fenced.program.createKernel("mark")
+    mark.setArg(0, large)
+    while len(builds) == 1 and launches < 20_000:
+        launches += 1
+        mark.setArg(1, Int32Array([0 if repeats_exactly else launches % 2]))
+        fenced.queue.enqueueNDRangeKernel(mark, 1, None, [1024], [16])
+    assert 1 < launches < 20_000
+    assert ("void mark(" in builds[1], "void fetch(" in builds[1]) == (True, False)
+
+
+def test_launches_that_no_proof_covers_are_seldom_analysed(monkeypatch):
+    proofs, prove = [], Prover.prove
+    monkeypatch.setattr(Prover, "prove", lambda *arguments: proofs.append(arguments) or prove(*arguments))
+    monkeypatch.setattr(tiers.time, "monotonic", lambda: 0.0)
+    fenced = Fenced()
+    for items in range(1, 300):
+        fenced.launch("mark", 0, items, fenced.context.createBuffer(webcl.MEM_READ_WRITE, 4 * items))
+    assert len(proofs) == 1
+
+
+def test_a_kernel_that_cannot_tell_its_groups_gets_one_size_of_them(monkeypatch):
+    groups, launch, fenced = set(), driver.launch, Fenced()
+    if not fenced.queue._state.device.facts.compiles_each_group_size:
+        pytest.skip("there is no PoCL CPU device")
+    monkeypatch.setattr(driver, "launch", lambda *arguments: groups.add(arguments[3]) or launch(*arguments))
+    for items in range(1, 16):
+        fenced.launch("mark", 1, items, fenced.whole)
+        assert fenced.marked() == list(range(1, items + 1))
+    assert len(groups) == 1 and None not in groups
+
+
+def test_the_advised_group_runs_though_a_variant_cannot_take_it(builds, monkeypatch):
+    fenced, asked, launch = Fenced(), driver.work_group_info, driver.launch
+    fenced.kernels["mark"] = mark = fenced.program.createKernel("mark")
+    advised, programs = mark.getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE), []
+    monkeypatch.setattr(driver, "work_group_info", lambda *arguments: asked(*arguments) // 2)
+    monkeypatch.setattr(driver, "launch", lambda *all: programs.append(all[1].num_args) or launch(*all))
+    mark.setArg(0, fenced.context.createBuffer(webcl.MEM_READ_WRITE, 4 * advised))
+    mark.setArg(1, Int32Array([0]))
+    for local in (advised, advised // 2):
+        fenced.queue.enqueueNDRangeKernel(mark, 1, None, [advised], [local])
+    guarded, proved = programs  # Only the guarded variant takes a range.
+    assert guarded == proved + 1
+
+
+def test_a_variant_that_the_driver_refuses_is_done_without(builds, monkeypatch):
+    fenced, build = Fenced(), driver.build
+    monkeypatch.setattr(
+        driver, "build", lambda context, device, _, options: build(context, device, "?", options)
+    )
+    for shift in (0, 0, 1):
+        fenced.launch("mark", shift, 2)
+    assert (fenced.marked(), len(builds)) == ([0, 1, 2], 2)
 
 
 def test_debug_mode_warns_of_each_dropped_access(monkeypatch):

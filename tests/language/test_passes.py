@@ -20,6 +20,8 @@ SNAPSHOTS = {
     "gather.proved": (Target(), True, Features()),
     "gather.gpu": (Target(gpu=True), False, Features()),
     "gather.reporting": (Target(), False, Features(report=True)),
+    "loops.stoppable": (Target(), False, Features(stop=True, range=True)),
+    "loops.gpu": (Target(gpu=True), False, Features(stop=True)),
     "pointers.guarded": (Target(), False, Features()),
     "window.guarded": (Target(), False, Features()),
     "barriers.joined": (Target(copies_barrier_tails=True), True, Features()),

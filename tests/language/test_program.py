@@ -98,7 +98,8 @@ def test_a_stored_program_needs_no_front_end():
     script = """import pickle, sys
 from webcl._language.proof import Prover
 program = pickle.load(sys.stdin.buffer)
-proved = Prover(program, "copy").prove((0, 0, 0), (2, 1, 1), None, [8, 8, 0], work_dim=1)
+prover = Prover(program, "copy")
+proved = prover.prove(prover.describe((0, 0, 0), (2, 1, 1), None, [8, 8, 0], 1))
 assert proved and program.source(proved) != program.source()
 heavy = ("clang", "webcl._language.reader", "webcl._language.preprocessor")
 assert not [name for name in sys.modules if name.startswith(heavy)]

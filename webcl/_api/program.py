@@ -131,7 +131,7 @@ class WebCLProgram(Resource, Generic[ContextT, DeviceT, KernelT]):
         """WEBCL_native: the `pyopencl.Program` for the first device that this program is built for."""
         self._state.context.require("getNativeObject", NATIVE)
         executable = next(iter(self._state.executables("getNativeObject").values()))
-        return driver.PublicProgram(executable.any_variant().program)
+        return driver.PublicProgram(executable.first_variant().program)
 
 
 def targets(call: str, program: Program, devices: object) -> list[Device]:

@@ -342,6 +342,14 @@ class WebCLCommandQueue(Resource, Generic[ContextT, DeviceT]):
         if then is not None:
             request.command.when_done(callbacks.notifier(then, self._state.alive))
 
+    def abort(self) -> None:
+        """Stops this queue's kernels, running or waiting, and returns once it is idle.
+
+        Each has a negative status, as has each command that was waiting for a user event. Every object stays
+        usable, but what a stopped kernel wrote is incomplete. A context of WEBCL_native raises INVALID_OPERATION.
+        """
+        self._state.abort("abort")
+
     def flush(self) -> None:
         """Has the device start on the commands so far."""
         with translated("flush"):

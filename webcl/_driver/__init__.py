@@ -36,6 +36,7 @@ from webcl._driver.discovery import (
     discover,
     query,
 )
+from webcl._driver.flags import LiveBuffer
 from webcl._driver.handles import (
     Buffer,
     Context,
@@ -100,6 +101,7 @@ __all__ = [
     "Event",
     "Image",
     "Kernel",
+    "LiveBuffer",
     "Platform",
     "Program",
     "PublicProgram",

@@ -49,6 +49,8 @@ class DeviceFacts(NamedTuple):
     max_groups: int | None
     #: PoCL links each kernel with the system's tools at its first launch, and aborts if they are missing.
     links_kernels: bool
+    #: PoCL compiles a kernel again for each size of work-group, and picks one to suit each size of range.
+    compiles_each_group_size: bool
     #: PoCL runs kernels on the host's memory as it lies, with instructions that fault if it is misaligned.
     needs_aligned_host_memory: bool
     #: NVIDIA's driver segfaults if overlapping sub-buffers are freed in any other order.
@@ -130,6 +132,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         stack=_thread_stack_size() if is_cpu else None,
         max_groups=2**32 - 1 if is_pocl_cpu else None,
         links_kernels=is_pocl_cpu,
+        compiles_each_group_size=is_pocl_cpu,
         needs_aligned_host_memory=is_pocl_cpu,
         frees_sub_buffers_newest_first=platform.name.startswith("NVIDIA"),
         needs_constant_dimensions=pocl.is_pocl7(device),

@@ -32,11 +32,15 @@ def create_buffer(context: Context, size: int, data: object, spare_queue: Callab
     if data is None and size <= _SMALL:
         data = bytes(size)
     if data is not None:
-        return _with_host_memory(context, cl.MEM_COPY_HOST_PTR, size, data)
+        return copied_buffer(context, size, data)
     buffer = Buffer(context, cl.MEM_READ_WRITE, size)
     pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
     raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
     return buffer
+
+
+def copied_buffer(context: Context, size: int, data: object) -> Buffer:
+    return _with_host_memory(context, cl.MEM_COPY_HOST_PTR, size, data)
 
 
 def wrap_buffer(context: Context, size: int, memory: object) -> Buffer:

@@ -84,12 +84,12 @@ class Slot:
         plan = self.plan
         try:
             plan.lock.acquire()  # `with` costs a tenth of the call more.
-            variant = plan.variant if fact == self.fact else None
-            plan.variant = None
+            choice = plan.choice if fact == self.fact else None
+            plan.choice = None
             self.payload, self.fact, self.owner = payload, fact, owner
-            if variant is not None and plan.kernel is not None:
+            if choice is not None and plan.kernel is not None:
                 self.bind(plan.kernel, self.index, payload)
-            plan.variant = variant
+            plan.choice = choice
         except driver.Error as error:
             raise from_driver("setArg", error) from error
         finally:

@@ -4,36 +4,34 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 from webcl import _driver as driver
+from webcl import _language as language
 from webcl._kernels.ndrange import NDRange
-from webcl._language import Parameter
-from webcl._runtime.lanes import Action
 
 #: What a launch may assume about an argument: a pointer's size in bytes, an image's shape, or an integer.
 Fact: TypeAlias = int | tuple[int, ...] | None
+#: A kernel function, as its callers see it.
+Signature: TypeAlias = language.Kernel
 
-
-class Signature(NamedTuple):
-    """A kernel function, as its callers see it."""
-
-    name: str
-    parameters: tuple[Parameter, ...]
-    required_group_size: tuple[int, ...] | None
-    #: Bytes of local variables per work-group, and of private ones per work-item.
-    local_bytes: int
-    private_bytes: int
+FOR_EVER = -1
 
 
 class Variant:
-    """One of the driver's programs, from which launches of the executable's kernels are served."""
+    """One of the driver's programs, from which launches of the executable's kernels are served.
 
-    #: Whether a kernel takes, after its own arguments, the size of each pointer among them.
-    takes_sizes = False
-    #: Whether a launch is one call of the driver and no more, so that it may skip `action`.
-    plain_launch = True
+    It was made from a `checked` program, with `features`, or else from the user's own text.
+    """
 
-    def __init__(self, program: driver.Program) -> None:
+    def __init__(
+        self,
+        program: driver.Program,
+        checked: language.Program | None = None,
+        features: language.Features = language.NO_FEATURES,
+    ) -> None:
         self.program = program
+        self.checked = checked
+        self.features = features
         self._shared: dict[str, driver.Kernel] = {}
+        self._hidden: dict[str, list[language.HiddenArgument]] = {}
 
     def shared_kernel(self, name: str) -> driver.Kernel:
         """A driver's kernel for queries and, under the lanes' lock, for launches that set all arguments."""
@@ -41,11 +39,32 @@ class Variant:
             self._shared[name] = driver.create_kernel(self.program, name)
         return self._shared[name]
 
-    def action(self, kernel: driver.Kernel, signature: Signature, ndrange: NDRange) -> Action:
-        """The launch of `kernel`, whose arguments are set."""
-        return lambda queue, wait_for: driver.launch(
-            queue, kernel, ndrange.size, ndrange.local, ndrange.offset, wait_for
-        )
+    def hidden_arguments(self, signature: Signature) -> list[language.HiddenArgument]:
+        if signature.name not in self._hidden:
+            hidden = language.hidden_arguments(signature.parameters, self.features) if self.checked else []
+            self._hidden[signature.name] = hidden
+        return self._hidden[signature.name]
+
+
+class Demand(NamedTuple):
+    """A launch that wants a variant."""
+
+    ndrange: NDRange
+    facts: Sequence[Fact]
+    #: Of the kernel's variables and arguments.
+    local_bytes: int
+    #: How many launches just like it were served by the last choice, if that has run out.
+    repeated: int
+
+
+class Choice(NamedTuple):
+    """How to serve a launch."""
+
+    variant: Variant
+    #: The range that the driver is given, or None if it gets the user's in slices.
+    given: NDRange | None
+    #: How many more such launches may be served before asking again, or FOR_EVER.
+    repeats: int = FOR_EVER
 
 
 class Executable(Protocol):
@@ -55,10 +74,10 @@ class Executable(Protocol):
     signatures: dict[str, Signature]
 
     def steering(self, name: str) -> frozenset[int]:
-        """The integer parameters of a kernel whose values `variant` needs as facts."""
+        """The integer parameters of a kernel whose values `choose` needs as facts."""
 
-    def variant(self, name: str, ndrange: NDRange, facts: Sequence[Fact]) -> Variant:
-        """What to launch a kernel from, over this range and with such arguments."""
+    def choose(self, name: str, demand: Demand) -> Choice:
+        """What to launch a kernel from."""
 
-    def any_variant(self) -> Variant:
-        """One to ask the driver about."""
+    def first_variant(self) -> Variant:
+        """The one with every kernel. Any group that it can run, a launch may have."""

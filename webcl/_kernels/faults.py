@@ -11,8 +11,6 @@ from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
 from webcl._idl.errors import warn
-from webcl._kernels.executable import Signature, Variant
-from webcl._kernels.ndrange import NDRange
 from webcl._runtime import lanes, waiting
 from webcl._runtime.lanes import Action
 
@@ -25,37 +23,25 @@ class _Report(NamedTuple):
     data: bytearray
 
 
-REPORTING = language.Features(report=True)
-
 _pending: deque[_Report] = deque()
 
 
-class ReportingVariant(Variant):
-    """Keeps every guard, and has each note its first failure in one more hidden buffer."""
+def reporting(
+    program: language.Program, kernel_name: str, kernel: driver.Kernel, position: int, start: Action
+) -> Action:
+    """`start`, which launches `kernel`, with a report buffer of its own as the argument at `position`."""
+    waiting.call_after_waits(_warn_of_faults)
 
-    takes_sizes = True
-    plain_launch = False
+    def launch(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        data = bytearray(language.REPORT_BYTES)
+        report = driver.create_buffer(driver.context_of(queue), len(data), data, lambda: queue)
+        driver.set_object(kernel, position, report)
+        event = start(queue, wait_for)
+        read = driver.read_buffer(queue, report, data, 0, [event], False)
+        _pending.append(_Report(program, kernel_name, event, read, data))
+        return event
 
-    def __init__(self, built: driver.Program, program: language.Program) -> None:
-        super().__init__(built)
-        self._checked = program
-        waiting.call_after_waits(_warn_of_faults)
-
-    def action(self, kernel: driver.Kernel, signature: Signature, ndrange: NDRange) -> Action:
-        start = super().action(kernel, signature, ndrange)
-        hidden = language.hidden_arguments(signature.parameters, REPORTING)
-        position = next(each.position for each in hidden if each.kind == "report")
-
-        def launch(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
-            data = bytearray(language.REPORT_BYTES)
-            report = driver.create_buffer(driver.context_of(queue), len(data), data, lambda: queue)
-            driver.set_object(kernel, position, report)
-            event = start(queue, wait_for)
-            read = driver.read_buffer(queue, report, data, 0, [event], False)
-            _pending.append(_Report(self._checked, signature.name, event, read, data))
-            return event
-
-        return launch
+    return launch
 
 
 def _warn_of_faults() -> None:
@@ -80,5 +66,5 @@ def _take_finished() -> list[_Report]:
 def _describe(kernel_name: str, fault: language.Fault) -> str:
     outcome = "write to {} was dropped" if fault.write else "read of {} gave zero"
     access = outcome.format(f"{fault.name!r} at index {fault.index}")
-    place = f"line {fault.line} of {fault.file!r}" if fault.file else f"line {fault.line}"
+    place = language.place(fault.line, fault.file)
     return f"kernel {kernel_name!r}, {place}: out-of-bounds {access} (work-item {fault.work_item})"

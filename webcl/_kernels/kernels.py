@@ -88,7 +88,7 @@ class Kernel(Resource[dict[Device, Executable]]):
         if query == cl.KERNEL_LOCAL_MEM_SIZE:
             return self.local_bytes(signature)
         with translated(call):
-            kernel = executables[device].any_variant().shared_kernel(self.name)
+            kernel = executables[device].first_variant().shared_kernel(self.name)
             answer = driver.work_group_info(kernel, device.facts.handle, query)
         if query == cl.KERNEL_PRIVATE_MEM_SIZE:
             return max(answer, signature.private_bytes)

@@ -1,52 +1,18 @@
 """Launching a kernel: the checks, the choice of a variant, and the way to the driver."""
 
-import struct
-from typing import NamedTuple
-
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, from_driver
+from webcl._kernels import dispatch
 from webcl._kernels import ndrange as ranges
-from webcl._kernels.arguments import Slot
-from webcl._kernels.executable import Fact, Signature, Variant
+from webcl._kernels.dispatch import Launch
+from webcl._kernels.executable import Demand
 from webcl._kernels.kernels import Kernel
 from webcl._kernels.ndrange import CALL, NDRange
 from webcl._runtime.devices import Device
 from webcl._runtime.events import Event
-from webcl._runtime.lanes import Action
 from webcl._runtime.queues import Queue, Request
-
-_pack_size = struct.Struct("=Q").pack
-
-
-class Launch(NamedTuple):
-    """A launch that has passed every check, with the arguments as they were then."""
-
-    variant: Variant
-    signature: Signature
-    ndrange: NDRange
-    slots: tuple[Slot, ...]
-    payloads: list[object]
-    facts: list[Fact]
-
-    def bind(self, kernel: driver.Kernel) -> None:
-        hidden = len(self.slots)
-        for slot, payload, fact in zip(self.slots, self.payloads, self.facts, strict=True):
-            slot.bind(kernel, slot.index, payload)
-            if self.variant.takes_sizes and slot.parameter.is_pointer:
-                driver.set_bytes(kernel, hidden, _pack_size(fact))
-                hidden += 1
-
-    def action(self) -> Action:
-        """This launch as a command, which may be held while the kernel's arguments change."""
-        kernel = self.variant.shared_kernel(self.signature.name)
-        start = self.variant.action(kernel, self.signature, self.ndrange)
-
-        def action(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
-            self.bind(kernel)
-            return start(queue, wait_for)
-
-        return action
+from webcl._runtime.stop_flags import StopFlag
 
 
 def repeat(
@@ -63,11 +29,12 @@ def repeat(
     try:
         plan.lock.acquire()  # `with` costs a tenth of the launch more.
         if (
-            lane is not plan.lane
-            or lane is None
+            lane is None
+            or (flag := lane.stop_flag) is not plan.stop_flag
             or not lane.direct
-            or plan.variant is None
+            or plan.choice is None
             or plan.kernel is None
+            or not plan.left
         ):
             return False
         if not (
@@ -80,14 +47,20 @@ def repeat(
             or plan.covers(work_dim, offset, size, local)
         ):
             return False
-        checked = plan.ndrange
-        native = driver.launch(lane.borrow(), plan.kernel, checked.size, checked.local, checked.offset)
+        plan.left -= 1
+        given = plan.given
+        native = lane.launched[kernel.name] = driver.launch(
+            lane.borrow(), plan.kernel, given.size, given.local, given.offset
+        )
     except driver.Error as error:
         raise from_driver(CALL, error) from error
     finally:
         plan.lock.release()
     if event is not None:
-        event.fill(queue.context, cl.COMMAND_NDRANGE_KERNEL, lane.adopt(native))
+        command = lane.adopt(native)
+        if plan.stoppable:
+            flag.cover(command)
+        event.fill(queue.context, cl.COMMAND_NDRANGE_KERNEL, command)
     return True
 
 
@@ -98,43 +71,47 @@ def launch(
     plan, lane = kernel.plan, request.lane
     try:
         with plan.lock:
-            checked = _check(kernel, request.queue.device, work_dim, offset, size, local)
-            if lane.direct and not request.needs and checked.variant.plain_launch:
-                plan.kernel, plan.lane = plan.kernel or _own_kernel(kernel, checked), lane
-                ndrange = checked.ndrange
-                request.adopt(
-                    driver.launch(lane.borrow(), plan.kernel, ndrange.size, ndrange.local, ndrange.offset)
-                )
+            checked, given = _check(kernel, request.queue.device, work_dim, offset, size, local)
+            features, flag = checked.variant.features, lane.stop_flag
+            if given and lane.direct and not (request.needs or features.report or request.queue.watchdog):
+                own = _own_kernel(kernel, checked, flag, given)
+                native = driver.launch(lane.borrow(), own, given.size, given.local, given.offset)
+                lane.launched[kernel.name] = native
+                request.adopt(native, flag if features.stop else None)
                 return
-        action = checked.action()
+        dispatch.submit(request, checked, given)
     except driver.Error as error:
         raise from_driver(CALL, error) from error
-    request.submit(action)
 
 
 def _check(
     kernel: Kernel, device: Device, work_dim: object, offset: object, size: object, local: object
-) -> Launch:
-    """Brings the plan's range and variant up to date. Call it with the plan's lock held."""
+) -> tuple[Launch, NDRange | None]:
+    """Brings the plan's range and choice up to date. Call it with the plan's lock held."""
     executable, plan = kernel.use(CALL).get(device), kernel.plan
     if executable is None:
         raise WebCLException(
             "INVALID_PROGRAM_EXECUTABLE", f"{CALL}: {kernel.name!r} is not built for {device}"
         )
     signature, slots = executable.signatures[kernel.name], tuple(kernel.slots.values())
-    if plan.variant is None or plan.device is not device:
-        _check_arguments(kernel, signature, device)
+    local_bytes = kernel.local_bytes(signature)
+    if plan.choice is None or plan.device is not device:
+        _check_arguments(kernel, local_bytes, device)
     if plan.device is not device or not plan.covers(work_dim, offset, size, local):
         ndrange = ranges.fit_range(ranges.read_range(work_dim, offset, size, local), signature, device.facts)
         require_link_tools(CALL, device)
         plan.set_range(device, ndrange, work_dim, offset, size, local)
-    facts, variant = [slot.fact for slot in slots], plan.variant
-    if variant is None:
-        plan.set_variant(variant := executable.variant(kernel.name, plan.ndrange, facts))
-    return Launch(variant, signature, plan.ndrange, slots, [slot.payload for slot in slots], facts)
+    facts, choice = [slot.fact for slot in slots], plan.choice
+    if choice is None or not plan.left:
+        demand = Demand(plan.ndrange, facts, local_bytes, repeated=choice.repeats if choice else 0)
+        plan.set_choice(choice := executable.choose(kernel.name, demand))
+    else:
+        plan.left -= 1
+    payloads = [slot.payload for slot in slots]
+    return Launch(choice.variant, signature, plan.ndrange, slots, payloads, facts), choice.given
 
 
-def _check_arguments(kernel: Kernel, signature: Signature, device: Device) -> None:
+def _check_arguments(kernel: Kernel, local_bytes: int, device: Device) -> None:
     for slot in kernel.slots.values():
         if slot.payload is None:
             raise WebCLException(
@@ -144,23 +121,26 @@ def _check_arguments(kernel: Kernel, signature: Signature, device: Device) -> No
             )
         if slot.owner is not None:
             slot.owner.check_device(CALL, device)
-    if (needed := kernel.local_bytes(signature)) > device.facts.local_memory:
+    if local_bytes > device.facts.local_memory:
         raise WebCLException(
             "OUT_OF_RESOURCES",
-            f"{CALL}: {kernel.name!r} needs {needed} bytes of local memory, more than DEVICE_LOCAL_MEM_SIZE "
+            f"{CALL}: {kernel.name!r} needs {local_bytes} bytes of local memory, more than DEVICE_LOCAL_MEM_SIZE "
             f"({device.facts.local_memory})",
         )
 
 
-def _own_kernel(kernel: Kernel, checked: Launch) -> driver.Kernel:
-    """A driver's kernel of this object's own, set up for the launch."""
-    own = kernel.driver_kernels.get(checked.variant)
-    if own is None:
-        own = kernel.driver_kernels[checked.variant] = driver.create_kernel(
-            checked.variant.program, kernel.name
-        )
-    checked.bind(own)
-    return own
+def _own_kernel(kernel: Kernel, checked: Launch, flag: StopFlag, given: NDRange) -> driver.Kernel:
+    """A driver's kernel of this object's own, set up for the launch, which the plan may then repeat."""
+    plan, variant = kernel.plan, checked.variant
+    if plan.kernel is None or plan.stop_flag is not flag:
+        own = kernel.driver_kernels.get(variant)
+        if own is None:
+            own = kernel.driver_kernels[variant] = driver.create_kernel(variant.program, kernel.name)
+        plan.kernel = None
+        checked.bind(own, flag, given)
+        plan.given, plan.stop_flag, plan.stoppable = given, flag, variant.features.stop
+        plan.kernel = own
+    return plan.kernel
 
 
 def require_link_tools(call: str, device: Device) -> None:

@@ -66,7 +66,7 @@ def fit_range(ndrange: NDRange, signature: "Signature", device: driver.DeviceFac
         )
     largest = largest_group(signature, device)
     if local is None and largest < device.max_group_size:
-        local = _choose_group(ndrange.size, largest, device)
+        local = choose_group(ndrange.size, largest, device)
     elif local is not None and math.prod(local) > largest:
         raise WebCLException(
             "OUT_OF_RESOURCES",
@@ -74,7 +74,7 @@ def fit_range(ndrange: NDRange, signature: "Signature", device: driver.DeviceFac
             f"at most {largest} of them fit on the device's stack, but localWorkSize is {local}",
         )
     if device.max_groups is not None and math.prod(ndrange.size) > device.max_groups:
-        local = local or _choose_group(ndrange.size, largest, device)
+        local = local or choose_group(ndrange.size, largest, device)
         if math.prod(ndrange.size) // math.prod(local) > device.max_groups:
             raise WebCLException(
                 "OUT_OF_RESOURCES", f"{CALL}: {ndrange.size} is more than {device.max_groups} work-groups"
@@ -101,7 +101,7 @@ def _check_group(size: tuple[int, ...], local: tuple[int, ...], device: driver.D
         )
 
 
-def _choose_group(size: tuple[int, ...], largest: int, device: driver.DeviceFacts) -> tuple[int, ...]:
+def choose_group(size: tuple[int, ...], largest: int, device: driver.DeviceFacts) -> tuple[int, ...]:
     local = []
     for total, limit in zip(size, device.max_item_sizes, strict=False):
         local.append(next(count for count in range(min(total, limit, largest), 0, -1) if total % count == 0))

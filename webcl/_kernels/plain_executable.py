@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._kernels.executable import Fact, Signature, Variant
-from webcl._kernels.ndrange import NDRange
+from webcl._kernels.executable import Choice, Demand, Signature, Variant
 from webcl._language import Parameter
 from webcl._runtime.devices import Device
 
@@ -66,10 +65,10 @@ class PlainExecutable:
     def steering(self, name: str) -> frozenset[int]:
         return frozenset()
 
-    def variant(self, name: str, ndrange: NDRange, facts: Sequence[Fact]) -> Variant:
-        return self._variant
+    def choose(self, name: str, demand: Demand) -> Choice:
+        return Choice(self._variant, demand.ndrange)
 
-    def any_variant(self) -> Variant:
+    def first_variant(self) -> Variant:
         return self._variant
 
 

@@ -5,10 +5,10 @@ import threading
 import numpy as np
 
 from webcl import _driver as driver
-from webcl._kernels.executable import Variant
+from webcl._kernels.executable import Choice
 from webcl._kernels.ndrange import NDRange
 from webcl._runtime.devices import Device
-from webcl._runtime.lanes import Lane
+from webcl._runtime.stop_flags import StopFlag
 
 #: The types for which equal values make equal ranges. `==` alone would also take an array, or 16 + 0j, for 16.
 _NUMBERS = frozenset([int, float, np.int32, np.uint32, np.int64, np.uint64])
@@ -20,23 +20,27 @@ class Plan:
 
     1. `ndrange` is the checked form, for `device`, of the range that the caller gave as `work_dim`, `offset`,
        `size` and `local`.
-    2. `variant`, unless None, suits that range and the facts of the arguments, which have passed their checks.
-    3. `kernel`, unless None, is a driver's kernel of that variant which has exactly those arguments. The last
-       launch went straight to `lane`.
+    2. `choice`, unless None, suits that range and the facts of the arguments, which have passed their checks.
+       It stands for `left` more launches, or for ever if that is negative.
+    3. `kernel`, unless None, is a driver's kernel of its variant, to be run over the range `given`. It has exactly
+       those arguments, and if `stoppable` watches `stop_flag`, which the lane of the last launch had then.
 
     `lock` guards them and the arguments together: a launch that saw a new buffer with the old one's size could
     leave it.
     """
 
     ndrange: NDRange
+    given: NDRange
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.device: Device | None = None
         self.work_dim = self.offset = self.size = self.local = _UNEQUAL
-        self.variant: Variant | None = None
+        self.choice: Choice | None = None
+        self.left = 0
+        self.stoppable = False
         self.kernel: driver.Kernel | None = None
-        self.lane: Lane | None = None
+        self.stop_flag: StopFlag | None = None
 
     def covers(self, work_dim: object, offset: object, size: object, local: object) -> bool:
         """Whether a caller's range is certain to be the one that has been checked."""
@@ -50,17 +54,17 @@ class Plan:
     def set_range(
         self, device: Device, ndrange: NDRange, work_dim: object, offset: object, size: object, local: object
     ) -> None:
-        self.variant = self.device = None
+        self.choice = self.device = None
         self.ndrange, self.work_dim = ndrange, work_dim if type(work_dim) is int else _UNEQUAL
         self.offset, self.size, self.local = _frozen(offset), _frozen(size), _frozen(local)
         self.device = device
 
-    def set_variant(self, variant: Variant) -> None:
-        self.kernel = self.lane = None
-        self.variant = variant
+    def set_choice(self, choice: Choice) -> None:
+        self.kernel = self.stop_flag = None
+        self.left, self.choice = choice.repeats, choice
 
     def clear(self) -> None:
-        self.variant = self.kernel = self.lane = None
+        self.choice = self.kernel = self.stop_flag = None
 
 
 def _frozen(part: object) -> object:

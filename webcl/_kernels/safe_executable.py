@@ -1,117 +1,74 @@
-"""A WebCL C program, built for one device: the driver gets only text whose accesses are guarded or proved.
-
-Each launch is served by a variant that lacks no guard but those which the proof shows it cannot trip. A
-variant costs a build by the driver, so the first one is a bet that every proof will succeed, which it does
-for most real kernels, and a kernel may ask for only so many more.
-"""
+"""A WebCL C program, built for one device: the driver gets only text whose accesses are guarded or proved."""
 
 import os
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl._idl.errors import WebCLException
-from webcl._kernels.executable import Fact, Signature, Variant
-from webcl._kernels.faults import REPORTING, ReportingVariant
-from webcl._kernels.ndrange import CALL, NDRange
+from webcl._kernels.executable import Choice, Demand, Signature, Variant
+from webcl._kernels.ndrange import CALL
+from webcl._kernels.tiers import Tiers, has_room_to_vote
 from webcl._language.proof import Prover
 from webcl._runtime import background
 from webcl._runtime.devices import Device
 
-#: The most variants that one kernel may cause to be built, the fully guarded one aside.
-MAX_VARIANTS = 6
 #: The most private memory per work-item on a device that has no stack to measure. GPUs allow no more.
 _MAX_PRIVATE_BYTES = 512 << 10
 
 
-class GuardedVariant(Variant):
-    takes_sizes = True
-
-
-class _Proofs:
-    """What is known of one kernel's launches."""
-
-    def __init__(self, program: language.Program, name: str) -> None:
-        self.prover = Prover(program, name)
-        #: The sites that the kernel can come to. What a variant does with the others is all the same to it.
-        self.reach = program.sites_of(name)
-        self.chosen: dict[frozenset[int], Variant] = {}
-        self.builds = 0
-
-
 class SafeExecutable:
-    """Raises `driver.BuildFailure` if the device cannot run the program."""
+    """Raises `driver.BuildFailure` if the device cannot run the program.
+
+    It starts with one variant, which has all the kernels with every guard, and `Tiers` adds others.
+    """
 
     def __init__(
         self, context: driver.Context, device: Device, program: language.Program, options: Sequence[str]
     ) -> None:
-        self._context, self._device, self._program = context, device.facts.handle, program
+        self._context, self._device, self._program = context, device.facts, program
         self._options = ["-cl-std=CL1.2", "-w", *(option for option in options if option.startswith("-cl-"))]
         self._lock = threading.Lock()
-        self._proofs = {name: _Proofs(program, name) for name in program.kernels}
-        self._variants: dict[frozenset[int], Variant] = {}
+        self._tiers: dict[str, Tiers] = {}
         self.log = program.warnings
-        self.signatures = {name: _signature(kernel, device) for name, kernel in program.kernels.items()}
-        self._debugging = os.environ.get("WEBCL_DEBUG") == "1"
-        if self._debugging:
-            self._first: Variant = ReportingVariant(
-                self._compile(program.source(features=REPORTING)), program
-            )
-        else:
-            self._first = self._build(
-                frozenset().union(*(each.prover.sites for each in self._proofs.values()))
-            )
+        self.signatures = program.kernels
+        for signature in self.signatures.values():
+            _check_private_memory(signature, device)
+        stop = all(has_room_to_vote(each.local_bytes, device.facts) for each in self.signatures.values())
+        features = language.Features(report=os.environ.get("WEBCL_DEBUG") == "1", stop=stop, range=True)
+        self._first = self._build(None, frozenset(), features)
 
-    def _compile(self, text: str) -> driver.Program:
+    def _build(self, kernel: str | None, proved: frozenset[int], features: language.Features) -> Variant:
         _prepare_for_kernels_meanwhile()
-        return driver.build(self._context, self._device, text, self._options)[0]
+        text = self._program.source(proved, kernel=kernel, features=features)
+        built, _ = driver.build(self._context, self._device.handle, text, self._options)
+        return Variant(built, self._program, features)
 
-    def _build(self, proved: frozenset[int]) -> Variant:
-        variant = self._variants[proved] = GuardedVariant(self._compile(self._program.source(proved)))
-        return variant
+    def _tiers_of(self, name: str) -> Tiers:
+        """Call it with the lock held."""
+        if name not in self._tiers:
+            prover, build = Prover(self._program, name), partial(self._build, name)
+            self._tiers[name] = Tiers(self.signatures[name], self._device, prover, self._first, build)
+        return self._tiers[name]
 
     def steering(self, name: str) -> frozenset[int]:
-        return self._proofs[name].prover.steering
+        with self._lock:
+            return self._tiers_of(name).prover.steering
 
-    def any_variant(self) -> Variant:
+    def first_variant(self) -> Variant:
         return self._first
 
-    def variant(self, name: str, ndrange: NDRange, facts: Sequence[Fact]) -> Variant:
-        if self._debugging:
-            return self._first
-        proofs = self._proofs[name]
-        offset, size, local = ndrange
-        with self._lock:
-            proved = proofs.prover.prove(
-                _padded(offset or (), 0),
-                _padded(size, 1),
-                _padded(local, 1) if local else None,
-                facts,
-                work_dim=len(size),
-            )
-            return proofs.chosen.get(proved) or self._choose(proofs, proved)
-
-    def _choose(self, proofs: _Proofs, proved: frozenset[int]) -> Variant:
-        """The variant with the fewest guards that is safe under `proved`, built now if that is worth it."""
-        safe = [unguarded for unguarded in self._variants if unguarded & proofs.reach <= proved]
-        best = max(safe, key=lambda unguarded: len(unguarded & proofs.reach), default=None)
+    def choose(self, name: str, demand: Demand) -> Choice:
         try:
-            if best is not None and best & proofs.reach == proved & proofs.reach:
-                variant = self._variants[best]
-            elif proofs.builds < MAX_VARIANTS:
-                variant = self._build(proved)
-                proofs.builds += 1
-            else:
-                return self._build(frozenset()) if best is None else self._variants[best]
+            with self._lock:
+                return self._tiers_of(name).choose(demand)
         except driver.BuildFailure as error:
             raise WebCLException(
                 "WEBCL_IMPLEMENTATION_FAILURE",
                 f"{CALL}: the driver refuses this kernel with its guards:\n{error}",
             ) from error
-        proofs.chosen[proved] = variant
-        return variant
 
 
 @cache
@@ -119,12 +76,7 @@ def _prepare_for_kernels_meanwhile() -> None:
     background.run(driver.prepare_for_kernels)
 
 
-def _padded(sizes: tuple[int, ...], filler: int) -> tuple[int, int, int]:
-    x, y, z, *_ = (*sizes, filler, filler, filler)
-    return x, y, z
-
-
-def _signature(kernel: language.Kernel, device: Device) -> Signature:
+def _check_private_memory(kernel: Signature, device: Device) -> None:
     stack = device.facts.stack
     limit = _MAX_PRIVATE_BYTES if stack is None else stack // 2
     if kernel.private_bytes > limit:
@@ -132,4 +84,3 @@ def _signature(kernel: language.Kernel, device: Device) -> Signature:
             f"error: kernel {kernel.name!r} needs {kernel.private_bytes} bytes of private memory per work-item, "
             f"more than the {limit} that this device has room for; move large arrays to a global buffer"
         )
-    return Signature(*kernel)

@@ -10,19 +10,27 @@ from collections.abc import Sequence
 from webcl._language.ctype import NUMERIC_TYPES, Scalar, Vector
 from webcl._language.diagnostics import Rejected
 from webcl._language.interface import (
+    BALLOT_BYTES,
+    NO_FEATURES,
     REPORT_BYTES,
+    STOP_FLAG_WORD,
+    STOP_FLAGS,
     Features,
     HiddenArgument,
     Kernel,
     Parameter,
     hidden_arguments,
 )
-from webcl._language.program import Fault, Program
+from webcl._language.program import Fault, Program, place
 from webcl._language.target import Target
 
 __all__ = [
+    "BALLOT_BYTES",
+    "NO_FEATURES",
     "NUMERIC_TYPES",
     "REPORT_BYTES",
+    "STOP_FLAGS",
+    "STOP_FLAG_WORD",
     "Fault",
     "Features",
     "HiddenArgument",
@@ -34,6 +42,7 @@ __all__ = [
     "Target",
     "Vector",
     "hidden_arguments",
+    "place",
     "translate",
 ]
 

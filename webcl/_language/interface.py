@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from webcl._language.ctype import UINT, ULONG, RawPointer, Type
+from webcl._language.ctype import UINT, ULONG, RawPointer, Type, Vector
 
 # The report buffer is a table with a slot for each site that has faulted:
 # the site's number plus one, the work-item's three global ids, and the index.
@@ -14,13 +14,26 @@ REPORT_SLOTS = 64
 REPORT_SLOT_WORDS = 6
 REPORT_BYTES = REPORT_SLOTS * REPORT_SLOT_WORDS * 4
 
-HiddenKind = Literal["size", "report"]
+# The stop buffer starts with a word in which a kernel leaves the site, plus one, of the loop that it cut short.
+# The host raises the flag by filling the rest, from STOP_FLAG_WORD on. A GPU's work-groups read it at STOP_FLAGS
+# places, that many words apart, because all of its reads of one cache line wait in turn.
+STOP_FLAG_WORD = 32
+STOP_FLAGS = 64
+#: The most local memory, with padding, that a stoppable kernel uses to agree on stopping.
+BALLOT_BYTES = 32
+
+HiddenKind = Literal["size", "report", "stop", "range"]
 
 HIDDEN_TYPES: dict[HiddenKind, Type] = {
     # The bytes in the buffer, or in the local memory, of one pointer parameter.
     "size": ULONG,
     # A zeroed buffer of REPORT_BYTES.
     "report": RawPointer(UINT, "global"),
+    # The stop buffer.
+    "stop": RawPointer(UINT, "global"),
+    # Four rows of x, y, z and the value for any further dimension: the user's offset and size, the first group
+    # that the driver is given, and the user's number of groups, or 0 if the driver's is right.
+    "range": Vector(UINT, 16),
 }
 
 
@@ -45,6 +58,8 @@ class Kernel(NamedTuple):
     required_group_size: tuple[int, ...] | None
     local_bytes: int
     private_bytes: int
+    #: Whether the kernel can tell how its range is divided into work-groups.
+    uses_groups: bool = True
 
 
 class Features(NamedTuple):
@@ -52,6 +67,10 @@ class Features(NamedTuple):
 
     #: Each guard notes its first failure in the report buffer.
     report: bool = False
+    #: The kernel ends early once the flag in the stop buffer is raised.
+    stop: bool = False
+    #: The driver may be given a slice of the user's range or, unless the kernel `uses_groups`, a wider one.
+    range: bool = False
 
 
 NO_FEATURES = Features()
@@ -76,6 +95,10 @@ def hidden_arguments(
     wanted: list[tuple[HiddenKind, int | None]] = [
         ("size", position) for position, parameter in enumerate(parameters) if parameter.is_pointer
     ]
-    if features.report:
-        wanted.append(("report", None))
+    optional: dict[HiddenKind, bool] = {
+        "report": features.report,
+        "stop": features.stop,
+        "range": features.range,
+    }
+    wanted += [(kind, None) for kind, present in optional.items() if present]
     return [HiddenArgument(position, *each) for position, each in enumerate(wanted, len(parameters))]

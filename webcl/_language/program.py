@@ -23,6 +23,11 @@ class Fault:
     file: str
 
 
+def place(line: int, file: str) -> str:
+    """A line of the user's source, in words."""
+    return f"line {line} of {file!r}" if file else f"line {line}"
+
+
 class Program:
     """A valid WebCL C program, for one target."""
 

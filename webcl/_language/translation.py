@@ -9,12 +9,13 @@ from webcl._language.diagnostics import Diagnostic, Rejected, format_log
 from webcl._language.interface import Features, Kernel
 from webcl._language.preprocessor import Preprocessed, preprocess
 from webcl._language.program import Program
+from webcl._language.proof.short_loops import mark_short_loops
 from webcl._language.reader import chains, environment, lexical, libclang, rules, splats, wording
 from webcl._language.reader.declarations import read_unit
 from webcl._language.reader.scope import Violation
-from webcl._language.signatures import parameters_of
+from webcl._language.signatures import parameters_of, uses_groups
 from webcl._language.target import Target
-from webcl._language.tree import Unit
+from webcl._language.tree import Site, Unit
 
 _BRACKETS = re.compile(r"[][(){}]")
 
@@ -28,7 +29,8 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
         unit = _read(text, target, options, diagnostics)
         rules.check(unit)
         unit.preamble = _pragmas(text, target)
-        fullest = passes.lower(unit, passes.Variant(target, frozenset(), Features(report=True)))
+        _place_stop_sites(unit, target)
+        fullest = passes.lower(unit, passes.Variant(target, frozenset(), Features(report=True, stop=True)))
         _check_brackets(fullest)
     except Violation as violation:
         error = text.source.diagnostic("error", violation.message, violation.line, violation.column)
@@ -58,6 +60,15 @@ def _pragmas(text: Preprocessed, target: Target) -> list[str]:
     return lines + ["#pragma OPENCL FP_CONTRACT OFF"] * lexical.forbids_contraction(text)
 
 
+def _place_stop_sites(unit: Unit, target: Target) -> None:
+    """The reader has given every loop one."""
+    for function in unit.functions.values():
+        if function.kernel and target.gpu:
+            function.site = max(unit.sites, default=-1) + 1
+            unit.sites[function.site] = Site("entry", function.line, function.column, function.name)
+    mark_short_loops(unit, target.gpu)
+
+
 def _check_brackets(lowered: Unit) -> None:
     for function in lowered.functions.values():
         brackets = _BRACKETS.findall(writer.write_function(function))
@@ -78,6 +89,7 @@ def _kernels(unit: Unit, lowered: Unit, target: Target) -> dict[str, Kernel]:
             function.required_group_size,
             local_bytes=sum(each.type.size for each in function.variables if each.space == "local"),
             private_bytes=private_bytes[name] + (0 if target.gpu else spills.saved_bytes(unit, function)),
+            uses_groups=uses_groups(unit, function),
         )
         for name, function in unit.functions.items()
         if function.kernel

@@ -37,6 +37,13 @@ reaches is proved. Otherwise it is proved when the following holds each time it 
 ``extent`` (`Unit.extents`)
     This one guards nothing: it spares zeroing the rest of a large private variable. Every access that has a
     site, and may be to that variable, ends within so many bytes of its start.
+
+Two more kinds of site read the flag by which the host stops a launch, and `proof.Prover` says when they are proved:
+
+``loop`` (`Loop`)
+    Once the flag is raised, the loop may end just before it would evaluate its condition.
+``entry`` (`Function`, a kernel on a GPU)
+    The kernel starts by reading the flag past any cache.
 """
 
 from __future__ import annotations
@@ -46,7 +53,7 @@ from typing import Literal, NamedTuple
 
 from webcl._language.ctype import Array, Field, Space, Type
 
-SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent"]
+SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent", "loop", "entry"]
 
 # Every name that the writer makes starts with this, and no kernel may.
 RESERVED_PREFIX = "wcl_"
@@ -369,7 +376,10 @@ class If:
 
 
 class Loop:
-    """`for`, `while`, or `do` if not `test_first`. What starts a `for` stands before the loop."""
+    """`for`, `while`, or `do` if not `test_first`. What starts a `for` stands before the loop.
+
+    One that is short in every launch has no `site`, and knows its `most_trips`.
+    """
 
     def __init__(
         self,
@@ -378,12 +388,15 @@ class Loop:
         step: Expression | None = None,
         test_first: bool = True,
         pragma: str = "",
+        site: int | None = None,
     ) -> None:
         self.condition = condition
         self.body = body
         self.step = step
         self.test_first = test_first
         self.pragma = pragma
+        self.site = site
+        self.most_trips = 1
 
 
 class Label:
@@ -453,6 +466,7 @@ class Function:
         self.column = column
         self.kernel = kernel
         self.required_group_size = required_group_size
+        self.site: int | None = None
         self.variables: list[Variable] = []
         self.body: list[Statement] = []
         self.hidden: dict[tuple[str, Variable | None], Variable] = {}

@@ -158,6 +158,7 @@ def refuse_failed(call: str, commands: Sequence[Command]) -> None:
     with translated(call):
         for index, command in enumerate(commands):
             if (status := command.status()) < 0:
+                waiting.refuse_overrun(call, command)
                 raise WebCLException(
                     "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
                     f"{call}: event {index} of those waited for has failed, with {waiting.explain(status)}",

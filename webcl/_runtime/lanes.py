@@ -14,16 +14,18 @@ All state here is guarded by `lock`. No caller's code runs under it.
 
 import itertools
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._runtime import background
+from webcl._runtime.stop_flags import STOPPED, StopFlag
 from webcl._runtime.watching import Watch
 
 #: Enqueues a command on the driver without blocking, given the queue and the wait list.
@@ -58,8 +60,11 @@ class Command:
     """
 
     __slots__ = (
+        "__weakref__",
         "action",
         "blockers",
+        "dependents",
+        "failure",
         "first",
         "followers",
         "held",
@@ -84,6 +89,10 @@ class Command:
         self.first: driver.Event | None = None
         #: The final status, if we settled it.
         self.outcome: int | None = None
+        #: The status that it will end with, whatever the driver says, if it has been cut short.
+        self.failure: int | None = None
+        #: Those that went to the driver with this in their wait lists, before it had ended.
+        self.dependents: list[weakref.ref[Command]] | None = None
         self.serial = 0
         self.blockers = 0
         self.followers: list[Command] = []
@@ -93,8 +102,27 @@ class Command:
         if self.outcome is not None:
             return self.outcome
         if self.native is not None:
-            return driver.event_status(self.native)
+            status = driver.event_status(self.native)
+            return status if self.failure is None or status > cl.COMPLETE else self.failure
         return cl.QUEUED if self.lane else cl.SUBMITTED
+
+    def cut_short(self, status: int) -> None:
+        """Has this fail once it ends, and with it the commands that the driver takes it to have satisfied."""
+        with lock:
+            self.failure, pending = status, [self]
+            while pending:
+                for dependent in (each() for each in pending.pop().dependents or ()):
+                    if dependent is not None and dependent.failure is None:
+                        dependent.failure = _FAILED_WAIT
+                        pending.append(dependent)
+
+    def note_dependent(self, command: "Command") -> None:
+        if self.failure is not None:
+            command.failure = _FAILED_WAIT
+        elif self.dependents is None:
+            self.dependents = [weakref.ref(command)]
+        else:
+            self.dependents.append(weakref.ref(command))
 
     def settle(self, status: int) -> bool:
         """Ends a user event, and unblocks what waited for it. False if it had ended already."""
@@ -119,10 +147,17 @@ class Command:
                 self.lane.watch.add(self.serial, partial(self.lane.block_on, self), listener)
 
 
+class Overrun(NamedTuple):
+    """A launch that was stopped for running too long, of which no wait has told yet."""
+
+    launch: Command
+    describe: Callable[[], str]
+
+
 class Lane:
     """The commands of one queue. It outlives its WebCLCommandQueue until they have all ended."""
 
-    def __init__(self, native: driver.Queue, properties: int) -> None:
+    def __init__(self, native: driver.Queue, device: driver.DeviceFacts, properties: int) -> None:
         self.native = native
         #: A driver may forget a context that only its queues refer to, and then cannot allocate in it.
         self.context = driver.context_of(native)
@@ -138,6 +173,13 @@ class Lane:
         self.held: dict[Command, None] = {}
         self._transfers: deque[driver.Event] = deque()
         self.watch = Watch(self.in_order)
+        #: What new launches watch.
+        self.stop_flag = StopFlag(self.context, device)
+        #: The other flags that a launch in this lane may still be watching.
+        self.other_flags: dict[StopFlag, None] = {}
+        #: The latest launch of each kernel, by name.
+        self.launched: dict[str, driver.Event] = {}
+        self.overruns: deque[Overrun] = deque()
         lanes.add(self)
 
     def enqueue(self, action: Action, needs: Sequence[Command] = (), order: Order = Order.FREE) -> Command:
@@ -208,10 +250,13 @@ class Lane:
         """Hands over a command whose turn has come. False if it stays held, for its work on the host."""
         needs, action, work = command.needs, command.action, command.work
         command.needs, command.action, command.work = (), driver.marker, None
-        if any(need.status() < 0 for need in needs):
-            command.outcome = _FAILED_WAIT
+        statuses = [need.status() for need in needs]
+        if command.failure is not None or min(statuses, default=0) < 0:
+            command.outcome = command.failure or _FAILED_WAIT
             return True
-        for need in needs:
+        for need, status in zip(needs, statuses, strict=True):
+            if status > cl.COMPLETE:
+                need.note_dependent(command)
             if need.lane is not None and need.lane is not self:
                 need.lane.flush()  # Or the driver may never start what we are about to wait for.
         native = action(self.native, [need.native for need in needs if need.native is not None] or None)
@@ -248,6 +293,26 @@ class Lane:
         except MemoryError:
             command.outcome = cl.OUT_OF_HOST_MEMORY
         return True
+
+    def cancel_held(self) -> None:
+        """Fails what is held for a user event or another lane. The commands that follow keep their order."""
+        with lock:
+            foreign = {
+                need for each in self.held for need in each.needs if need.held and need.lane is not self
+            }
+            for need in foreign:
+                ours = [follower for follower in need.followers if follower.lane is self]
+                need.followers = [follower for follower in need.followers if follower.lane is not self]
+                for command in ours:
+                    command.failure, command.blockers = STOPPED, command.blockers - 1
+            for command in [each for each in self.held if not each.blockers and each.first is None]:
+                if self.resume(command):
+                    _unblock(command)
+
+    def unfinished_kernels(self) -> list[str]:
+        return [
+            name for name, event in list(self.launched.items()) if driver.event_status(event) > cl.COMPLETE
+        ]
 
     def unhold(self, command: Command) -> None:
         self.held.pop(command, None)

@@ -1,7 +1,8 @@
 """The end of the process, and fork.
 
 At exit, as in Node, work in flight runs to its end and its callbacks are called. Commands that still wait
-for a user event are dropped. Only then do our threads stop: drivers abort if the interpreter goes first.
+for a user event are dropped. Only then do our threads stop: drivers abort if the interpreter goes first. A
+program that died of an exception, or of Ctrl-C, has its kernels stopped instead.
 
 Drivers do not survive a fork. In a child every call raises, and nothing is freed.
 """
@@ -17,8 +18,8 @@ from functools import cache, partial
 from typing import NoReturn, Protocol
 
 from webcl import _driver as driver
-from webcl._idl.errors import WebCLException
-from webcl._runtime import background, lanes, waiting
+from webcl._idl.errors import WebCLException, warn
+from webcl._runtime import background, lanes, stopping, waiting
 from webcl._runtime.registry import Registry
 
 
@@ -81,6 +82,8 @@ def _at_exit() -> None:
         return
     cause = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
     ending = ending or cause is not None
+    if cause is not None:
+        stopping.stop_everything()
     if isinstance(cause, KeyboardInterrupt):
         # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
         _leak([list(lanes.lanes), *(context.holdings() for context in contexts.members())])
@@ -88,7 +91,8 @@ def _at_exit() -> None:
         return
     try:
         _drain()
-    except KeyboardInterrupt:  # Nothing but this gets rid of a kernel that never ends.
+    except KeyboardInterrupt:  # Nothing but this gets rid of a native kernel that never ends.
+        stopping.stop_everything()
         exit_now(130)
     background.stop(join=True)
     if _exit_status:
@@ -121,7 +125,10 @@ def _drain() -> None:
     background.wait_until_idle()
     for lane in list(lanes.lanes):
         with suppress(driver.Error):  # A marker for what the driver has, ahead of whatever is held.
-            waiting.wait("exit", lane.adopt(driver.marker(lane.borrow(), None)))
+            try:
+                waiting.wait("exit", lane.adopt(driver.marker(lane.borrow(), None)))
+            except WebCLException as overrun:
+                warn(overrun.message, RuntimeWarning)
     background.wait_until_idle()
 
 

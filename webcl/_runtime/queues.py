@@ -6,13 +6,14 @@ from collections.abc import Callable, Sequence
 from webcl import _driver as driver
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, from_driver, show, translated
-from webcl._runtime import background, events, lanes, waiting
+from webcl._runtime import background, events, lanes, stopping, waiting
 from webcl._runtime.contexts import Context
 from webcl._runtime.device_info import QUEUE_PROPERTY_BITS
 from webcl._runtime.devices import Device, one_of
 from webcl._runtime.events import Event
 from webcl._runtime.lanes import Action, Command, Lane, Order
 from webcl._runtime.resources import Resource
+from webcl._runtime.stop_flags import StopFlag
 
 _PROPERTIES = ("QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", "QUEUE_PROFILING_ENABLE")
 
@@ -30,13 +31,24 @@ class Queue(Resource[Lane]):
         candidates = context.devices if device is None else [one_of(call, device, context.devices, "context")]
         self.properties = _read_properties(call, properties)
         self.device = _first_with(call, candidates, self.properties)
+        timeout, facts = stopping.read_timeout(call), self.device.facts
         with translated(call):
-            lane = Lane(
-                driver.create_queue(handle, self.device.facts.handle, self.properties), self.properties
-            )
+            lane = Lane(driver.create_queue(handle, facts.handle, self.properties), facts, self.properties)
+        self.watchdog = stopping.Watchdog(lane, timeout) if timeout and not context.native else None
         super().__init__(context, lane)
         self._retire = weakref.finalize(self, lane.retire)
         self._retire.atexit = False
+
+    def abort(self, call: str) -> None:
+        lane = self.use(call)
+        if self.context.native:
+            raise WebCLException(
+                "INVALID_OPERATION",
+                f"{call}: a kernel of WEBCL_native has no checks, so it cannot be stopped; wait for it, or end the "
+                "process, and use an ordinary context for kernels that may not end",
+            )
+        with translated(call):
+            stopping.abort(call, lane)
 
     def disown(self) -> object:
         self._retire.detach()
@@ -121,10 +133,13 @@ class Request:
         if self.blocking and (self.lane.in_order or order is Order.MARKER):
             self.lane.note_idle()
 
-    def adopt(self, native: driver.Event) -> None:
-        """Fills the event, for a command that the caller has enqueued on the lane's borrowed queue."""
+    def adopt(self, native: driver.Event, flag: StopFlag | None) -> None:
+        """Fills the event, for a launch that the caller has enqueued on the lane's borrowed queue."""
         if self.event is not None:
-            self._conclude(self.lane.adopt(native))
+            command = self.lane.adopt(native)
+            if flag is not None:
+                flag.cover(command)
+            self._conclude(command)
 
     def may_work_inline(self) -> bool:
         """Whether nothing can tell if the command's work is done by the calling thread."""

@@ -13,7 +13,8 @@ from typing import NoReturn
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, error_name
 from webcl._runtime import background
-from webcl._runtime.lanes import Command, Lane
+from webcl._runtime.lanes import Command, Lane, lock
+from webcl._runtime.stop_flags import STOPPED
 
 #: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
 _POLL = 250e-6
@@ -58,13 +59,17 @@ def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
         if command is None or not command.held:
             continue
         ended = _signal_for(command)
-        while command.held and not ended.acquire(timeout=_PATIENCE):
-            if _alone() and command.held:
-                raise WebCLException(
-                    "INVALID_OPERATION",
-                    f"{call} would block for ever: it waits for a user event that no callback or other thread "
-                    "is left to set; call setStatus first, or use the non-blocking form",
-                )
+        try:
+            while command.held and not ended.acquire(timeout=_PATIENCE):
+                if _alone() and command.held:
+                    raise WebCLException(
+                        "INVALID_OPERATION",
+                        f"{call} would block for ever: it waits for a user event that no callback or other thread "
+                        "is left to set; call setStatus first, or use the non-blocking form",
+                    )
+        except KeyboardInterrupt as interrupt:
+            _note_kernels(interrupt, command.lane)
+            raise
 
 
 def _alone() -> bool:
@@ -86,7 +91,15 @@ def _signal_for(command: Command) -> threading.Lock:
 
 
 def wait(call: str, command: Command) -> int:
-    """Blocks until `command` has ended, and returns its status."""
+    """Blocks until `command` has ended, and returns its status. Raises if it meets a kernel that overran."""
+    wait_quietly(call, command)
+    for job in after_wait:
+        job()
+    refuse_overrun(call, command)
+    return command.status()
+
+
+def wait_quietly(call: str, command: Command) -> None:
     if command.held:
         wait_until_submitted(call, [command])
     lane = command.lane
@@ -95,9 +108,31 @@ def wait(call: str, command: Command) -> int:
             lane.block_on(command)  # In an exit handler that runs after ours.
         else:
             _wait_in_python(lane, command)
-    for job in after_wait:
-        job()
-    return command.status()
+
+
+def refuse_overrun(call: str, command: Command) -> None:
+    """Tells, once, of the launches up to an ended `command` that WEBCL_TIMEOUT has stopped."""
+    if command.lane is None or not command.lane.overruns:
+        return
+    with lock:
+        overruns = command.lane.overruns
+        met = [each for each in overruns if each.launch.status() < 0 and _follows(command, each.launch)]
+        for each in met:
+            overruns.remove(each)
+    if met:
+        others = f" ({len(met) - 1} more launches were stopped after it)" if len(met) > 1 else ""
+        raise WebCLException("OUT_OF_RESOURCES", f"{call}: {met[0].describe()}{others}")
+
+
+def _follows(command: Command, launch: Command) -> bool:
+    return command.serial >= launch.serial or command.status() < 0
+
+
+def _note_kernels(interrupt: KeyboardInterrupt, lane: Lane | None) -> None:
+    if lane is not None and (names := " or ".join(map(repr, lane.unfinished_kernels()))):
+        interrupt.add_note(
+            f"The kernel {names} is still running. queue.abort() stops it, unless it is WEBCL_native's."
+        )
 
 
 def _wait_in_python(lane: Lane, command: Command) -> None:
@@ -105,7 +140,11 @@ def _wait_in_python(lane: Lane, command: Command) -> None:
     deadline = time.perf_counter() + _POLL
     while command.status() > cl.COMPLETE:
         if time.perf_counter() > deadline:
-            background.run_and_wait(partial(lane.block_on, command))
+            try:
+                background.run_and_wait(partial(lane.block_on, command))
+            except KeyboardInterrupt as interrupt:
+                _note_kernels(interrupt, lane)
+                raise
             break
     lane.drop_finished_transfers()
 
@@ -120,4 +159,6 @@ def explain(status: int) -> str:
     """A negative execution status, in words."""
     if status == cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST:
         return f"status {status}: an event that it waited for failed, or was a user event released or dropped unset"
+    if status == STOPPED:
+        return f"status {status}: abort() or WEBCL_TIMEOUT stopped it, or the device ran out of resources"
     return f"status {status}"

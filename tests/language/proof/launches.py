@@ -17,7 +17,9 @@ class Subject:
 
     def prove(self, facts, size=(64,), group=(16,), offset=()):
         local = group and padded(group, 1)
-        return self.prover.prove(padded(offset, 0), padded(size, 1), local, facts, work_dim=len(size))
+        return self.prover.prove(
+            self.prover.describe(padded(offset, 0), padded(size, 1), local, facts, len(size))
+        )
 
     def unproved(self, facts, kind="access", **launch):
         """The names at the sites of one kind that keep their guards."""

@@ -24,7 +24,7 @@ class Launch:
 
     def prove(self, prover):
         facts = (4 * self.elements, DATA.nbytes, self.n, self.u)
-        return prover.prove((0, 0, 0), (self.size, 1, 1), (GROUP, 1, 1), facts, work_dim=1)
+        return prover.prove(prover.describe((0, 0, 0), (self.size, 1, 1), (GROUP, 1, 1), facts, 1))
 
     def arguments(self, seed, out):
         """The arguments of the kernel `each`."""

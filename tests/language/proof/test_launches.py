@@ -28,9 +28,9 @@ def analyses(monkeypatch):
     """The boxes analysed by the provers made during a test."""
     boxes = []
 
-    def analyse(plan, box):
+    def analyse(plan, box, stopping):
         boxes.append(box)
-        return interpreter.analyse(plan, box)
+        return interpreter.analyse(plan, box, stopping)
 
     monkeypatch.setattr("webcl._language.proof.analyse", analyse)
     return boxes
@@ -92,23 +92,12 @@ def test_sizes_that_grow_together_stay_proved():
     assert kernel.unproved((298, 0, None), size=(299,), group=None) == ["a"]
 
 
-def test_endless_misses_cost_bounded_time_and_memory():
-    calls = []
-
-    def analyse(box):
-        calls.append(box)
-        return frozenset() if any(interval.step for interval in box) else frozenset({1}), 200
-
-    def launch(size, argument):
-        return (0, 0, 0, size, 1, 1, 0, 0, 0, 1, argument)
-
-    proofs = ProofCache(analyse)
-    for argument in range(20_000):
-        proofs.lookup(launch(64, argument))
-    assert len(calls) < 4000
+def test_endless_misses_take_bounded_memory():
+    proofs = ProofCache(lambda box: frozenset() if any(each.step for each in box) else frozenset({1}))
+    for argument in range(2 * cache.MAX_POINTS):
+        assert proofs.learn((0, 0, 0, 64, 1, 1, 0, 0, 0, 1, argument)) == {1}
     assert len(proofs._points) == cache.MAX_POINTS
     assert len(proofs._regions) == cache.MAX_BOXES
-    assert all(proofs.lookup(launch(10**7, argument)) == {1} for argument in range(50))
 
 
 def chain_of_calls(depth, calls):

@@ -15,11 +15,14 @@ from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
 from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.pointers import LowerPointers
+from webcl._language.passes.ranges import SubstituteRange
 from webcl._language.passes.report import ReportFaults
 from webcl._language.passes.rewriting import Pass, Variant
 from webcl._language.passes.selection import select_kernel
 from webcl._language.passes.splitting import SplitLoops
 from webcl._language.passes.statements import MakeStatements
+from webcl._language.passes.stop_entry import StopAtEntry
+from webcl._language.passes.stop_loops import StopLoops
 from webcl._language.passes.unrolling import LimitUnrolling
 from webcl._language.passes.zeroing import ZeroMemory
 from webcl._language.tree import Unit
@@ -50,6 +53,10 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     if target.adds_loop_barriers:
         yield AvoidLoopBarriers
     yield SplitLoops if target.gpu else KeepLoopExits
+    if variant.features.range:
+        yield SubstituteRange
+    if variant.features.stop:
+        yield from (StopLoops, StopAtEntry)
     if target.needs_constant_samplers:
         yield KeepSamplersConstant
     if target.needs_constant_dimensions:

@@ -23,7 +23,7 @@ class HideSplittingConditions(Pass):
 
     def rules(self) -> dict[type, Rule]:
         outline = _outline(self.unit)
-        self._splitting = untrusted_conditions(outline)
+        self._splitting = untrusted_conditions(outline, filter(self.variant.polls, outline.stoppable_loops()))
         return dict.fromkeys(map(type, self._splitting), self._condition)
 
     def run(self) -> Unit:

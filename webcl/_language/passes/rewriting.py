@@ -44,6 +44,12 @@ class Variant(NamedTuple):
     proved: frozenset[int]
     features: Features
 
+    def polls(self, node: Statement) -> bool:
+        """Whether a node is a loop that must look at the stop flag."""
+        if type(node) is not tree.Loop or node.site is None:
+            return False
+        return self.features.stop and node.site not in self.proved
+
 
 class Rewriter:
     """Replaces each node whose exact class has a rule. A rule calls `descend` to have its children rewritten."""

@@ -8,7 +8,6 @@ if it proves all that its points did, and it answers with their set, so stretchi
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import prod
 from operator import contains
 
 from webcl._language.proof.intervals import Interval, hull, point
@@ -21,11 +20,6 @@ MAX_BOXES = 16
 _FIRST_REACH = 64
 _REACH_FACTOR = 4
 _ATTEMPTS = 4
-# Launches that keep missing are not analysed once this many steps are owed, unless they are large enough
-# to repay an analysis. The debt falls with every launch.
-_MAX_DEBT = 500_000
-_REPAYMENT = 2
-_WORK_ITEMS_PER_STEP = 1000
 
 Point = tuple[int, ...]
 
@@ -63,38 +57,28 @@ def _far_end(known: Interval, stretched: Interval, value: int) -> int:
 
 
 class ProofCache:
-    """Answers for points, given a function that analyses a box and says how many steps it took."""
+    """Answers for points, given a function that analyses a box."""
 
-    def __init__(self, analyse: Callable[[Box], tuple[frozenset[int], int]]) -> None:
+    def __init__(self, analyse: Callable[[Box], frozenset[int]]) -> None:
         self._analyse = analyse
         self._points: OrderedDict[Point, frozenset[int]] = OrderedDict()
         self._regions: list[_Region] = []  # Newest first.
         self._best_first: list[_Region] = []
-        self._debt = 0
-        self._last_cost = 0
 
-    def lookup(self, launch: Point) -> frozenset[int]:
-        """The sites that are proved for a launch."""
-        if self._debt > 0:
-            self._debt -= _REPAYMENT
+    def recall(self, launch: Point) -> frozenset[int] | None:
+        """The sites that are proved for a launch, if that takes no analysis to tell."""
         proved = self._points.get(launch)
         if proved is not None:
             return proved
         for region in self._best_first:
             if all(map(contains, region.ranges, launch)):
                 return region.proved
-        if self._debt > _MAX_DEBT and prod(launch[3:6]) < self._last_cost * _WORK_ITEMS_PER_STEP:
-            return frozenset()
-        return self._miss(launch)
+        return None
 
-    def _run(self, box: Box) -> frozenset[int]:
-        proved, self._last_cost = self._analyse(box)
-        self._debt = min(self._debt + self._last_cost, 2 * _MAX_DEBT)
-        return proved
-
-    def _miss(self, launch: Point) -> frozenset[int]:
+    def learn(self, launch: Point) -> frozenset[int]:
+        """The sites that are proved for a launch that cannot be recalled."""
         box = [point(number) for number in launch]
-        proved = self._run(box)
+        proved = self._analyse(box)
         region = _Region(box, proved)
         alike = next((other for other in self._regions if other.proved == proved), None)
         if alike:
@@ -117,8 +101,8 @@ class ProofCache:
             box = [_stretch(known, value, reach) for known, value in zip(region.box, launch, strict=True)]
             # A box must not reach launches that deserve a better proof, so its far corner is tried alone.
             corner = [point(_far_end(*parts)) for parts in zip(region.box, box, launch, strict=True)]
-            holds = not region.proved or self._run(box) >= region.proved
-            if holds and (not reach or self._run(corner) <= region.proved):
+            holds = not region.proved or self._analyse(box) >= region.proved
+            if holds and (not reach or self._analyse(corner) <= region.proved):
                 return _Region(box, region.proved, max(reach, 1) * _REACH_FACTOR)
             if not reach:
                 break

@@ -5,7 +5,7 @@ path that one item chose, so in `if (id < n) { barrier(...); a[id] = 0; }` the s
 A condition therefore narrows nothing if it can differ within a group and decides whether a barrier runs.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from webcl._language import tree
 from webcl._language.proof.outline import Graph, Outline, conditions, register_of
@@ -14,13 +14,17 @@ _PER_ITEM = ("get_global_id", "get_local_id")
 _CHOOSERS = (tree.If, tree.Loop, tree.Switch, tree.Logical, tree.Conditional)
 
 
-def untrusted_conditions(outline: Outline) -> set[tree.Expression]:
-    """The conditions that can split a group on its way to a barrier."""
+def untrusted_conditions(outline: Outline, stoppable: Iterable[tree.Loop] = ()) -> set[tree.Expression]:
+    """The conditions that can split a group on its way to a barrier.
+
+    Each work-item leaves a `stoppable` loop in its own time, unless that holds a barrier.
+    """
     barriers = outline.barriers()
     if not barriers:
         return set()
-    varying = _varying(outline)
-    deciding = _deciding(outline, outline.containing(barriers))
+    waiting = outline.containing(barriers)
+    varying = _varying(outline, [loop for loop in stoppable if loop not in waiting])
+    deciding = _deciding(outline, waiting)
     return {test for node in deciding for test in conditions(node) if test in varying}
 
 
@@ -43,10 +47,10 @@ def _deciding(outline: Outline, waiting: set[Hashable]) -> set[tree.Statement]:
     return deciding
 
 
-def _varying(outline: Outline) -> set[Hashable]:
+def _varying(outline: Outline, ragged: list[tree.Loop]) -> set[Hashable]:
     """The values that can differ between the items of a group. Anything read from memory can."""
     flow = Graph()
-    sources: list[Hashable] = []
+    sources: list[Hashable] = [*ragged]
     for node, function in outline.nodes:
         for operand in tree.children(node) if isinstance(node, tree.Expression) else conditions(node):
             flow.link(operand, node)

@@ -37,8 +37,15 @@ class _Location:
 class Evaluator(ABC):
     """The half of the interpreter that handles expressions. Evaluating one updates `state`."""
 
-    def __init__(self, plan: Plan, state: State, work_items: dict[tuple[str, int], Term]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        state: State,
+        work_items: dict[tuple[str, int], Term],
+        untrusted: set[tree.Expression],
+    ) -> None:
         self.plan = plan
+        self.untrusted = untrusted
         self.state = state
         self.terms = state.terms
         self.failed: set[int] = set()
@@ -87,7 +94,7 @@ class Evaluator(ABC):
         else:
             truth = self._truth(condition)
             yes, no = self.state.assuming(truth, 1), self.state.assuming(truth, 0)
-        if yes and no and condition in self.plan.untrusted:
+        if yes and no and condition in self.untrusted:
             either = join([yes, no])
             return either, either and either.copy()
         return yes, no
@@ -285,7 +292,7 @@ class Evaluator(ABC):
         going, stopping = before.assuming(left, proceed), before.assuming(left, 1 - proceed)
         if going is None:
             return (left,)
-        trusted = node.left not in self.plan.untrusted
+        trusted = node.left not in self.untrusted
         self.state = going if trusted else before.copy()
         right = self._truth(node.right)
         self.state = join([self.state, stopping if trusted else before]) or before

@@ -1,9 +1,10 @@
 """Runs a kernel once for all its work-items, over ranges in place of numbers."""
 
 from functools import partial
+from typing import NamedTuple
 
 from webcl._language import tree
-from webcl._language.ctype import Pointer, Scalar
+from webcl._language.ctype import ULONG, Pointer, Scalar
 from webcl._language.proof.expressions import Evaluator
 from webcl._language.proof.intervals import wrap
 from webcl._language.proof.launch import FIRST_ARGUMENT, Box, work_items
@@ -17,30 +18,41 @@ from webcl._language.proof.terms import OutOfSteps, Term, Terms, Value, lane_typ
 STEP_BUDGET = 100_000
 
 
-def analyse(plan: Plan, box: Box) -> tuple[frozenset[int], int]:
-    """Give the sites that are proved for every launch in a box, and the steps that it took."""
+class Findings(NamedTuple):
+    """What holds for every launch in a box, and the `steps` that it took to find out."""
+
+    proved: frozenset[int]
+    #: The most trips of each loop that has a site and can be reached. None if the steps ran out.
+    trips: dict[tree.Loop, float] | None
+    steps: int
+
+
+def analyse(plan: Plan, box: Box, stopping: bool) -> Findings:
+    """If `stopping`, the findings hold even though each loop that has a site may be cut short."""
     terms = Terms(STEP_BUDGET)
     state = State(terms)
     numbers = iter(box[FIRST_ARGUMENT:])
     for parameter in plan.inputs.values():
         if isinstance(parameter.type, Pointer):
-            state.values[parameter] = (terms.leaf(next(numbers)), terms.constant(0))
+            state.values[parameter] = (terms.leaf(wrap(next(numbers), ULONG)), terms.constant(0))
         else:
             types = lane_types(parameter.type)
             state.values[parameter] = tuple(terms.leaf(wrap(next(numbers), type)) for type in types)
-    interpreter = _Interpreter(plan, state, work_items(box, terms))
+    interpreter = _Interpreter(plan, state, work_items(box, terms), stopping)
     try:
         interpreter.run(plan.kernel.body, state)
     except (OutOfSteps, RecursionError):
-        return frozenset(), terms.steps
-    return plan.sites - interpreter.failed, terms.steps
+        return Findings(frozenset(), None, terms.steps)
+    return Findings(plan.sites - interpreter.failed, interpreter.trips, terms.steps)
 
 
 class _Interpreter(Evaluator):
     """Statements take a state, which they may change, and give the next, or None if control cannot go on."""
 
-    def __init__(self, plan: Plan, state: State, items: dict[tuple[str, int], Term]) -> None:
-        super().__init__(plan, state, items)
+    def __init__(self, plan: Plan, state: State, items: dict[tuple[str, int], Term], stopping: bool) -> None:
+        super().__init__(plan, state, items, plan.untrusted_when_stopping if stopping else plan.untrusted)
+        self.trips: dict[tree.Loop, float] = {}
+        self._stopping = stopping
         self._function = plan.kernel
         self._jumps: dict[str, list[State]] = {"break": [], "continue": [], "return": []}
 
@@ -101,7 +113,7 @@ class _Interpreter(Evaluator):
         for item in statement.body:
             if not isinstance(item, tree.Label):
                 state = self.run([item], state)
-            elif item.value is None or statement.value in self.plan.untrusted:
+            elif item.value is None or statement.value in self.untrusted:
                 has_default |= item.value is None
                 state = join([state, entry.copy()])
             else:
@@ -110,21 +122,29 @@ class _Interpreter(Evaluator):
         return join([state, *breaks, None if has_default else entry])
 
     def _loop(self, loop: tree.Loop) -> State | None:
-        failed, jumps = self.failed, self._jumps
-        trip = LoopSolver(self.state, self.plan.writes(loop), partial(self._trip, loop)).solve()
+        failed, jumps, trips = self.failed, self._jumps, self.trips
+        trip, most = LoopSolver(self.state, self.plan.writes(loop), partial(self._trip, loop)).solve()
         failed |= trip.failed
         jumps["return"] += trip.returning
-        self.failed, self._jumps = failed, jumps
-        return trip.leaving
+        for each, count in [*trip.trips.items(), (loop, most)]:
+            trips[each] = max(count, trips.get(each, 0))
+        self.failed, self._jumps, self.trips = failed, jumps, trips
+        return join([trip.leaving, trip.stopped])
 
     def _trip(self, loop: tree.Loop, start: State) -> Trip:
-        self.failed, self._jumps = set(), {"break": [], "continue": [], "return": []}
+        self.failed, self._jumps, self.trips = set(), {"break": [], "continue": [], "return": []}, {}
+        stopped = self._stopped(loop, start) if loop.test_first else None
         state, leaving = self._test(loop.condition if loop.test_first else None, start)
         state = self.run(loop.body, state)
         state = self.run([loop.step] if loop.step else [], join([state, *self._jumps["continue"]]))
         if not loop.test_first:
+            stopped = self._stopped(loop, state)
             state, leaving = self._test(loop.condition, state)
-        return Trip(state, join([leaving, *self._jumps["break"]]), self._jumps["return"], self.failed)
+        leaving = join([leaving, *self._jumps["break"]])
+        return Trip(state, leaving, self._jumps["return"], self.failed, stopped, self.trips)
+
+    def _stopped(self, loop: tree.Loop, state: State | None) -> State | None:
+        return state.copy() if state and self._stopping and loop.site is not None else None
 
     def call(self, node: tree.Call) -> Value | None:
         """Interpret the callee afresh for each call, so that each caller's values stay apart."""

@@ -32,6 +32,9 @@ def work_items(box: Box, terms: Terms) -> dict[tuple[str, int], Term]:
     for axis in range(3):
         offset, size, group = box[axis], box[3 + axis], box[6 + axis]
         if offset.high + size.high > _LARGEST_RANGE or size.low < 1:
+            if group.low >= 1:
+                results["get_local_id", axis] = terms.leaf(between(0, group.high - 1))
+                results["get_local_size", axis] = terms.leaf(group)
             continue
         if group.low < 1:
             group = between(1, max(size.high, group.high))

@@ -6,13 +6,15 @@ again holds for every trip, and only the findings of such a run are kept.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import inf
 
 from webcl._language.ctype import LONG, Scalar
 from webcl._language.proof.intervals import Interval, between, hull, spread, whole
 from webcl._language.proof.plan import Writes
 from webcl._language.proof.state import State
 from webcl._language.proof.terms import Term, lane_types
-from webcl._language.tree import Variable
+from webcl._language.proof.trips import most_trips
+from webcl._language.tree import Loop, Variable
 
 # Guesses after this many leap to a variable's whole type.
 _CAREFUL_GUESSES = 3
@@ -29,12 +31,17 @@ _Increment = tuple[str, Term] | None
 
 @dataclass
 class Trip:
-    """One run of a loop's body: the states that go round, leave and return, and the sites not proved."""
+    """One run of a loop's body: the states that go round, leave and return, and the sites not proved.
+
+    `stopped` is the state in which the stop flag can end the loop, and `trips` has the most that each inner one made.
+    """
 
     again: State | None
     leaving: State | None
     returning: list[State]
     failed: set[int]
+    stopped: State | None
+    trips: dict[Loop, float]
 
 
 class LoopSolver:
@@ -55,8 +62,8 @@ class LoopSolver:
         self._initial = {lane: entry.values[lane[0]][lane[1]] for lane in self._types}
         self._last_outer_leaf = self._terms.leaves
 
-    def solve(self) -> Trip:
-        """Give findings that cover every trip."""
+    def solve(self) -> tuple[Trip, float]:
+        """Give findings that cover every trip, and the most trips that there can be."""
         start = guess = {lane: self._entry.range(term) for lane, term in self._initial.items()}
         heads = self._leaves(guess)
         trip = self._run_from(heads)
@@ -64,19 +71,28 @@ class LoopSolver:
         guesses = 0
         while (grown := self._including(guess, trip)) != guess:
             guess = {lane: _widen(guess[lane], grown[lane], self._types[lane], guesses) for lane in guess}
-            trip = self._run_from(self._leaves(guess))
+            trip = self._run_from(heads := self._leaves(guess))
             guesses += 1
         # The leaps overshoot. What the loop starts with and what comes round again is all that it can hold.
         for _ in range(_TIGHTENINGS):
             if (tighter := self._including(start, trip)) == guess:
                 break
             guess = tighter
-            trip = self._run_from(self._leaves(guess))
+            trip = self._run_from(heads := self._leaves(guess))
+        trips = self._most_trips(heads, trip.again) if trip.again else 1
         if trip.failed and self._terms.can_afford_extras and sum(map(bool, increments.values())) > 1:
             trip.failed = self._count_trips(guess, increments, trip.failed)
         if trip.failed and self._terms.can_afford_extras:
             trip.failed = self._unroll(trip.failed)
-        return trip
+        return trip, trips
+
+    def _most_trips(self, heads: dict[_Lane, Term], again: State) -> float:
+        bounds = (
+            most_trips(again, self._initial[lane], head, ends[lane[1]], self._last_outer_leaf)
+            for lane, head in heads.items()
+            if (ends := again.values.get(lane[0]))
+        )
+        return min(bounds, default=inf)
 
     def _unroll(self, failed: set[int]) -> set[int]:
         """Try the sites again one trip at a time, which follows a stride that doubles as a count halves."""

@@ -66,6 +66,10 @@ class Outline:
         """The calls of `barrier`."""
         return [node for node, _ in self.nodes if tree.is_barrier(node)]
 
+    def stoppable_loops(self) -> list[tree.Loop]:
+        """The loops that have sites."""
+        return [node for node, _ in self.nodes if isinstance(node, tree.Loop) and node.site is not None]
+
     def ancestors(self, node: tree.Statement) -> Iterator[tree.Statement]:
         """The nodes around a node in its function, innermost first."""
         while node in self._parent:

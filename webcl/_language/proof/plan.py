@@ -18,18 +18,24 @@ class Writes(NamedTuple):
 
 
 class Plan:
-    """One kernel, prepared for analysis. `inputs` has the parameters that matter, by position."""
+    """One kernel, prepared for analysis. `inputs` has the parameters that matter, by position.
 
-    def __init__(self, unit: tree.Unit, kernel_name: str) -> None:
+    A plan without `guards` serves only to count the trips of loops.
+    """
+
+    def __init__(self, unit: tree.Unit, kernel_name: str, guards: bool = True) -> None:
         self.unit = unit
         self.kernel = unit.functions[kernel_name]
         outline = Outline(unit, self.kernel)
-        relevance = Relevance(outline)
+        relevance = Relevance(outline, guards)
+        self.loops = outline.stoppable_loops()
         self.needed, self.live = relevance.needed, relevance.live
         declared = {node.variable for node, _ in outline.nodes if isinstance(node, tree.Initialize)}
         self.extents = {variable: sites for variable, sites in unit.extents.items() if variable in declared}
         self.sites = relevance.sites.union(*self.extents.values())
-        self.untrusted = untrusted_conditions(outline)
+        self.untrusted = self.untrusted_when_stopping = untrusted_conditions(outline) if guards else set()
+        if guards and self.loops:
+            self.untrusted_when_stopping = untrusted_conditions(outline, self.loops)
         self.inputs = {
             position: parameter
             for position, parameter in enumerate(self.kernel.parameters)

@@ -36,10 +36,11 @@ class Relevance:
     """The values that are `needed`, the nodes that are `live`, and the `sites` worth trying to prove.
 
     Overflow is only tried in arithmetic that is needed anyway. Elsewhere its guard costs next to nothing,
-    and trying would make every integer argument a reason for a new proof.
+    and trying would make every integer argument a reason for a new proof. Without `guards`, all that matters
+    is how many trips the loops make.
     """
 
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, outline: Outline, guards: bool) -> None:
         self._outline = outline
         self._sources, self._users = Graph(), Graph()
         self._guarded: dict[tree.Statement, int] = {}
@@ -48,10 +49,10 @@ class Relevance:
             for user, source in self._flows(node, function):
                 self._sources.link(user, source)
                 self._users.link(source, user)
-            goals += self._goals(node)
+            goals += self._goals(node) if guards else []
         self.needed = self._with_conditions(goals)
         for node, _ in outline.nodes:
-            if isinstance(node, tree.Binary) and node.site is not None and node in self.needed:
+            if guards and isinstance(node, tree.Binary) and node.site is not None and node in self.needed:
                 self._guarded[node] = node.site
         self.sites = frozenset(self._guarded.values())
         self.live = self._live()
@@ -99,8 +100,8 @@ class Relevance:
         return [*tree.children(node)]
 
     def _with_conditions(self, goals: list[Hashable]) -> set[Hashable]:
-        """Add the conditions that can narrow a needed value, or count the trips of a loop around a site."""
-        around = self._outline.containing(self._guarded)
+        """Add the conditions that can narrow a needed value, or count the trips of a loop that has or holds a site."""
+        around = self._outline.containing([*self._guarded, *self._outline.stoppable_loops()])
         tests = []
         for node, _ in self._outline.nodes:
             tests += conditions(node)
@@ -119,7 +120,7 @@ class Relevance:
     def _live(self) -> set[Hashable]:
         nodes = [node for node, _ in self._outline.nodes]
         wanted = [node for node in nodes if node in self.needed or written_by(node) in self.needed]
-        live = self._outline.containing([*wanted, *self._guarded])
+        live = self._outline.containing([*wanted, *self._guarded, *self._outline.stoppable_loops()])
         for node in nodes:
             if isinstance(node, tree.Jump):
                 live.update([node, *self._outline.left_by(node)[:-1]])

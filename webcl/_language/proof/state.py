@@ -154,6 +154,24 @@ class State:
         else:
             weights[term] = weights.get(term, 0) + sign
 
+    def gap(self, large: Term, small: Term) -> int:
+        """The most by which one term can exceed another."""
+        weights: dict[Term, int] = {}
+        self._add_up(large, 1, weights, _CANCEL_DEPTH)
+        self._add_up(small, -1, weights, _CANCEL_DEPTH)
+        ranges = ((weight, self.range(term)) for term, weight in weights.items())
+        return sum(max(weight * each.low, weight * each.high) for weight, each in ranges)
+
+    def limits_on(self, term: Term, upper: bool) -> list[Term]:
+        """The terms that a condition has shown to be no less than `term` or, unless `upper`, no greater."""
+        found = []
+        for test, fact in self._facts.items():
+            if test.operator in ("<", "<=") and not fact.step:
+                small, large = test.operands[:: 1 if fact.low else -1]
+                if (small if upper else large) is term:
+                    found.append(large if upper else small)
+        return found
+
     def _sum_at_least(self, weights: dict[Term, int], least: int) -> bool:
         ranges = {term: self.range(term) for term, weight in weights.items() if weight}
         most = {term: max(weights[term] * r.low, weights[term] * r.high) for term, r in ranges.items()}

@@ -19,6 +19,7 @@ from webcl._language.tree import (
     Function,
     Index,
     Load,
+    Loop,
     Name,
     Site,
     Statement,
@@ -41,7 +42,7 @@ def check(unit: Unit) -> None:
     for name, nodes in bodies.items():
         calls[name], sizes[name] = [node.name for node in nodes if isinstance(node, Call)], len(nodes)
         for node in nodes:
-            if isinstance(node, Load | Address | Window | Assign | Binary | Builtin):
+            if isinstance(node, Load | Address | Window | Assign | Binary | Builtin | Loop):
                 live.add(node.site)
             _note(unit, node)
     unit.sites = {number: site for number, site in unit.sites.items() if number in live}

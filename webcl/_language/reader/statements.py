@@ -57,7 +57,7 @@ class StatementReader:
                 statements = self.body(body) if node.kind == Kind.DO else None
                 loop = Loop(self._expressions.condition(test), [], None, node.kind == Kind.WHILE)
                 loop.body = self.body(body) if statements is None else statements
-                loop.pragma = self._pragma(node)
+                loop.pragma, loop.site = self._pragma(node), self._scope.site(node, "loop")
                 return [loop]
             case Kind.SWITCH:
                 return [self._switch(node)]
@@ -88,7 +88,11 @@ class StatementReader:
         before = self.body(start) if start else []
         condition = self._expressions.condition(test) if test else None
         advance = self._expressions.value(step) if step else None
-        return [*before, Loop(condition, self.body(node.children[-1]), advance, True, self._pragma(node))]
+        body = self.body(node.children[-1])
+        return [
+            *before,
+            Loop(condition, body, advance, True, self._pragma(node), self._scope.site(node, "loop")),
+        ]
 
     def _clauses(self, node: Node) -> list[Node | None]:
         """The three clauses of a `for`. libclang leaves out the empty ones without saying which."""

@@ -1,0 +1,132 @@
+"""A checked launch on its way to the driver: its hidden arguments, and the command that runs it."""
+
+import struct
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from webcl import _driver as driver
+from webcl import _language as language
+from webcl import constants as cl
+from webcl._kernels import faults, slices
+from webcl._kernels.arguments import Slot
+from webcl._kernels.executable import Fact, Signature, Variant
+from webcl._kernels.ndrange import NDRange, choose_group
+from webcl._runtime import lanes
+from webcl._runtime.lanes import Action, Lane
+from webcl._runtime.queues import Request
+from webcl._runtime.stop_flags import StopFlag
+from webcl._runtime.stopping import TimedLaunch
+
+_pack_size = struct.Struct("=Q").pack
+_pack_range = struct.Struct("=16I").pack
+_ZEROS: tuple[int, ...] = (0, 0, 0, 0)
+_ONES = (1, 1, 1, 1)
+
+#: Is told of each of the driver's events that a launch leads to.
+Started = Callable[[driver.Event], None]
+
+
+class Launch(NamedTuple):
+    """A launch that has passed every check, with the arguments as they were then."""
+
+    variant: Variant
+    signature: Signature
+    ndrange: NDRange
+    slots: tuple[Slot, ...]
+    payloads: list[object]
+    facts: list[Fact]
+
+    def bind(self, kernel: driver.Kernel, flag: StopFlag, given: NDRange) -> None:
+        """Sets every argument but the report buffer, for the driver's range `given`."""
+        for slot, payload in zip(self.slots, self.payloads, strict=True):
+            slot.bind(kernel, slot.index, payload)
+        for position, kind, parameter in self.variant.hidden_arguments(self.signature):
+            if parameter is not None:
+                driver.set_bytes(kernel, position, _pack_size(self.facts[parameter]))
+            elif kind == "stop":
+                driver.set_object(kernel, position, flag.argument())
+            elif kind == "range":
+                driver.set_bytes(kernel, position, _describe_range(self.ndrange, given))
+
+    def action(self, flag: StopFlag, given: NDRange, started: Started) -> Action:
+        """This launch as a command, which may be held while the kernel's arguments change."""
+        variant = self.variant
+        kernel = variant.shared_kernel(self.signature.name)
+
+        def start(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+            self.bind(kernel, flag, given)
+            started(event := driver.launch(queue, kernel, given.size, given.local, given.offset, wait_for))
+            return event
+
+        if variant.checked is None or not variant.features.report:
+            return start
+        position = next(
+            each.position for each in variant.hidden_arguments(self.signature) if each.kind == "report"
+        )
+        return faults.reporting(variant.checked, self.signature.name, kernel, position, start)
+
+
+def _describe_range(whole: NDRange, given: NDRange) -> bytes:
+    """The hidden argument "range". A driver that is left to choose the groups is also left to count them."""
+    offset, size, _ = whole
+    first = groups = _ZEROS
+    if given.local:
+        groups = (*map(int.__floordiv__, size, given.local), *_ONES)[:4]
+        if given.offset:
+            starts = zip(given.offset, offset or _ZEROS, given.local, strict=False)
+            first = (*((start - origin) // group for start, origin, group in starts), *_ZEROS)[:4]
+    return _pack_range(*((*offset, *_ZEROS)[:4] if offset else _ZEROS), *(*size, *_ONES)[:4], *first, *groups)
+
+
+def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
+    """Enqueues a launch as a command. If nothing is `given`, its range is cut into slices."""
+    lane, name, watchdog = request.lane, launch.signature.name, request.queue.watchdog
+    flag, timed = lane.stop_flag, None
+    if watchdog is not None and launch.variant.features.stop:
+        flag = flag.another()
+        timed = TimedLaunch(name, partial(_place, launch.variant), flag)
+
+    def started(event: driver.Event) -> None:
+        lane.launched[name] = event
+        if watchdog is not None and timed is not None and timed.event is None:
+            timed.event = event
+            watchdog.watch(timed)
+
+    with lanes.lock:  # Or the flag could be raised before the launch is known to it.
+        if given is None:
+            request.submit_on_host(
+                partial(_run_slices, launch, lane, request.queue.device.facts, flag, started)
+            )
+        else:
+            request.submit(launch.action(flag, given, started))
+        if launch.variant.features.stop:
+            flag.cover(request.command)
+        if timed is not None and request.command.outcome is None:
+            lane.other_flags[flag] = None
+            timed.command = request.command
+
+
+def _run_slices(
+    launch: Launch, lane: Lane, device: driver.DeviceFacts, flag: StopFlag, started: Started
+) -> None:
+    """Keeps one slice waiting behind the one that runs, so that the device is never idle."""
+    kernel = launch.variant.shared_kernel(launch.signature.name)
+    largest = min(slices.GROUP, driver.work_group_info(kernel, device.handle, cl.KERNEL_WORK_GROUP_SIZE))
+    local = launch.ndrange.local or choose_group(launch.ndrange.size, largest, device)
+    running: list[driver.Event] = []
+    for piece in slices.cut(launch.ndrange, local, device):
+        if flag.raised:
+            break
+        with lanes.lock:
+            running.append(launch.action(flag, piece, started)(lane.native, None))
+        lane.flush()
+        if len(running) > 1:
+            driver.wait(running.pop(0))
+    for event in running:
+        driver.wait(event)
+
+
+def _place(variant: Variant, site: int) -> str:
+    assert variant.checked is not None
+    return language.place(variant.checked.sites[site].line, variant.checked.sites[site].file)

@@ -1,0 +1,141 @@
+"""Stopping kernels: `abort`, the limit that WEBCL_TIMEOUT sets, and the end of the process."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from webcl import _driver as driver
+from webcl import constants as cl
+from webcl._idl.errors import WebCLException, show
+from webcl._runtime import background, lanes, waiting
+from webcl._runtime.lanes import Command, Lane, Order, Overrun
+from webcl._runtime.stop_flags import StopFlag
+
+#: Seconds between the watchdog's looks.
+_TICK = 0.005
+#: The most seconds that a dying process waits for its kernels to stop.
+_GRACE = 1.0
+
+
+def abort(call: str, lane: Lane) -> None:
+    """Stops the lane's kernels, and waits until it is idle."""
+    flags = _raise_flags(lane)
+    background.run_to_the_end(lane.cancel_held)
+    waiting.wait_quietly(call, lane.enqueue(driver.marker, order=Order.MARKER))
+    # Another thread may have launched with the newest of them just as it was raised.
+    for flag in flags[:-1]:
+        lane.other_flags.pop(flag, None)
+
+
+def _raise_flags(lane: Lane) -> list[StopFlag]:
+    with lanes.lock:
+        lane.other_flags[lane.stop_flag] = None
+        lane.stop_flag = lane.stop_flag.another()
+        flags = list(lane.other_flags)
+        for flag in reversed(flags):  # Or a launch that is waiting could start in between.
+            flag.raise_()
+    return flags
+
+
+def stop_everything() -> None:
+    """For a process that is ending. A GPU would otherwise be left to run an endless kernel."""
+    with suppress(driver.Error):
+        running = [lane for lane in list(lanes.lanes) if not lane.direct or lane.unfinished_kernels()]
+        for lane in running:
+            _raise_flags(lane)
+            lane.flush()
+        deadline = time.monotonic() + _GRACE
+        while any(lane.unfinished_kernels() for lane in running) and time.monotonic() < deadline:
+            time.sleep(_TICK)
+
+
+def read_timeout(call: str) -> float | None:
+    """The seconds in WEBCL_TIMEOUT. Nothing, or 0, sets no limit."""
+    text = os.environ.get("WEBCL_TIMEOUT", "").strip()
+    with suppress(ValueError):
+        if 0 <= (seconds := float(text or 0)) <= math.inf:
+            return seconds or None
+    raise WebCLException(
+        "INVALID_VALUE", f"{call}: WEBCL_TIMEOUT must be a number of seconds, such as 2.5, got {show(text)}"
+    )
+
+
+@dataclass(eq=False)
+class TimedLaunch:
+    """A launch with a flag of its own. `place` words where the kernel was, given the site that it blamed."""
+
+    kernel_name: str
+    place: Callable[[int], str]
+    flag: StopFlag
+    command: Command | None = None
+    #: The driver's event for the launch, or for a slice of it, once there is one.
+    event: driver.Event | None = None
+    started: float | None = None
+
+
+class Watchdog:
+    """Stops each launch of one lane that runs too long. Time spent waiting, or being compiled, does not count."""
+
+    def __init__(self, lane: Lane, seconds: float) -> None:
+        self._lane, self._seconds = lane, seconds
+        self._lock = threading.Lock()
+        self._launches: dict[TimedLaunch, None] = {}
+        self._watching = False
+
+    def watch(self, launch: TimedLaunch) -> None:
+        """Call it once the driver has the launch."""
+        with self._lock:
+            self._launches[launch] = None
+            idle, self._watching = not self._watching, True
+        self._lane.flush()
+        if idle:
+            background.run(self._work)
+
+    def _work(self) -> None:
+        while True:
+            with self._lock:
+                launches = list(self._launches)
+                if not launches:
+                    self._watching = False
+                    return
+            for launch in launches:
+                if self._has_ended(launch):
+                    del self._launches[launch]
+                    self._lane.other_flags.pop(launch.flag, None)
+                elif self._lane.in_order:
+                    break
+            time.sleep(_TICK)
+
+    def _has_ended(self, launch: TimedLaunch) -> bool:
+        if launch.command is None or launch.event is None:
+            return False
+        try:
+            if launch.command.status() <= cl.COMPLETE:
+                return True
+            if launch.started is None:
+                if driver.event_status(launch.event) <= cl.RUNNING:
+                    launch.started = time.monotonic()
+            elif not launch.flag.raised and time.monotonic() - launch.started > self._seconds:
+                self._stop(launch, launch.command)
+        except driver.Error:  # The device is lost, and the kernel with it.
+            return True
+        return False
+
+    def _stop(self, launch: TimedLaunch, command: Command) -> None:
+        with lanes.lock:
+            command.cut_short(cl.OUT_OF_RESOURCES)
+            self._lane.overruns.append(Overrun(command, partial(self._describe, launch)))
+            launch.flag.raise_()
+
+    def _describe(self, launch: TimedLaunch) -> str:
+        site = launch.flag.blamed_site()
+        where = "" if site is None else f", in the loop at {launch.place(site)}"
+        return (
+            f"kernel {launch.kernel_name!r} was stopped{where}, after the {self._seconds:g} seconds that "
+            "WEBCL_TIMEOUT allows, so its results are incomplete; make sure that it ends, or raise the limit"
+        )
