@@ -25,6 +25,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--timeout", type=float, default=30, help="seconds for a build or a launch (default 30)"
     )
+    parser.add_argument(
+        "--reference",
+        default="",
+        metavar="DEVICE",
+        help="another device for the plain side, as in WEBCL_DEVICE",
+    )
     parser.add_argument("--jobs", type=int, default=1, help="files to work on at a time (default 1)")
     parser.add_argument(
         "--generate", type=int, default=0, metavar="N", help="first write N seeded files there"
@@ -35,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _findings(codes: Iterable[Code], seconds: float, jobs: int) -> Iterator[list[Finding]]:
+def _findings(codes: Iterable[Code], options: argparse.Namespace) -> Iterator[list[Finding]]:
     """Those of each program, in order."""
     idle: SimpleQueue[Comparison] = SimpleQueue()
 
@@ -47,11 +53,13 @@ def _findings(codes: Iterable[Code], seconds: float, jobs: int) -> Iterator[list
             idle.put(comparison)
 
     with ExitStack() as stack:
-        comparisons = [stack.enter_context(Comparison(seconds)) for _ in range(jobs)]
-        print(comparisons[0].device_name(), flush=True)
+        comparisons = [
+            stack.enter_context(Comparison(options.timeout, options.reference)) for _ in range(options.jobs)
+        ]
+        print("webcl on {}\nplain on {}".format(*comparisons[0].device_names()), flush=True)
         for comparison in comparisons:
             idle.put(comparison)
-        yield from stack.enter_context(ThreadPoolExecutor(jobs)).map(judge, codes)
+        yield from stack.enter_context(ThreadPoolExecutor(options.jobs)).map(judge, codes)
 
 
 def main(words: list[str] | None = None) -> int:
@@ -63,7 +71,7 @@ def main(words: list[str] | None = None) -> int:
     distinct = {read_source(path): path for path in paths}
     macros = " ".join(f"-D{macro}" for macro in options.macros)
     counts: Counter[Verdict] = Counter()
-    results = _findings([Code(source, macros) for source in distinct], options.timeout, options.jobs)
+    results = _findings([Code(source, macros) for source in distinct], options)
     for path, findings in zip(distinct.values(), results, strict=True):
         for subject, verdict, detail in findings:
             counts[verdict] += 1

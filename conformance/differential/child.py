@@ -19,8 +19,9 @@ class Failure(Exception):
 
 
 class Child:
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, **environment: str) -> None:
         self.seconds = seconds
+        self._environment = environment
         self._process: multiprocessing.process.BaseProcess | None = None
 
     def call(self, function: Callable[..., _Value], *arguments: object) -> _Value:
@@ -44,7 +45,9 @@ class Child:
         spawn = multiprocessing.get_context("spawn")
         self._connection, theirs = spawn.Pipe()
         self._folder = tempfile.TemporaryDirectory()
-        self._process = spawn.Process(target=_serve, args=(theirs, self._folder.name), daemon=True)
+        self._process = spawn.Process(
+            target=_serve, args=(theirs, self._folder.name, self._environment), daemon=True
+        )
         self._process.start()
         theirs.close()
         return self._process
@@ -59,7 +62,8 @@ class Child:
             self._process = None
 
 
-def _serve(connection: "Connection[Any, Any]", folder: str) -> None:
+def _serve(connection: "Connection[Any, Any]", folder: str, environment: dict[str, str]) -> None:
+    os.environ.update(environment)
     # Drivers print their compilers' messages, and PoCL leaves files behind when it aborts.
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

@@ -70,8 +70,9 @@ def read_source(path: Path, including: tuple[Path, ...] = ()) -> str:
 class Comparison:
     """Has a child process for each side, so that an unchecked kernel cannot harm a checked one."""
 
-    def __init__(self, seconds: float) -> None:
-        self._ours, self._plain = Child(seconds), Child(seconds)
+    def __init__(self, seconds: float, reference: str = "") -> None:
+        self._ours = Child(seconds)
+        self._plain = Child(seconds, WEBCL_DEVICE=reference) if reference else Child(seconds)
 
     def __enter__(self) -> "Comparison":
         return self
@@ -80,8 +81,9 @@ class Comparison:
         self._ours.stop()
         self._plain.stop()
 
-    def device_name(self) -> str:
-        return self._ours.call(sides.device_name)
+    def device_names(self) -> tuple[str, str]:
+        """Where webcl runs, and where plain pyopencl does."""
+        return self._ours.call(sides.device_name), self._plain.call(sides.device_name)
 
     def of_program(self, code: Code) -> Iterator[Finding]:
         """A finding for each kernel in each scenario, or a single one if the program does not build."""
