@@ -12,7 +12,7 @@ import numpy as np
 from conformance.differential import sides
 from conformance.differential.child import Child, Failure
 from conformance.differential.launches import SCENARIOS, Launch, make_launch
-from conformance.differential.sides import Code, Result
+from conformance.differential.sides import Code, Result, Tier
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"]+)".*$', re.MULTILINE)
 # How often a launch is run again to see whether its result varies.
@@ -113,21 +113,20 @@ class Comparison:
 
     def _of_launch(self, code: Code, launch: Launch) -> tuple[Verdict, str]:
         try:
-            guarded, proved = self._run_ours(code, launch)
+            ours = self._run_ours(code, launch)
         except Failure as failure:
             return self._without_our_result(code, launch, failure)
-        if not (guarded.canaries_alive and proved.canaries_alive):
+        if not all(result.canaries_alive for result in ours):
             return Verdict.ESCAPED, ""
         try:
-            if guarded.faults:
-                return self._out_of_bounds(code, launch, guarded, proved)
-            return self._against_plain(code, launch, [guarded, proved])
+            if ours[0].faults:
+                return self._out_of_bounds(code, launch, ours)
+            return self._against_plain(code, launch, ours)
         except Failure as failure:
             return Verdict.NO_REFERENCE, str(failure)
 
     def _run_ours(self, code: Code, launch: Launch) -> list[Result]:
-        """With every guard, and then as a user gets it."""
-        return [self._ours.call(sides.run_webcl, code, launch, debug) for debug in (True, False)]
+        return [self._ours.call(sides.run_webcl, code, launch, tier) for tier in Tier]
 
     def _without_our_result(self, code: Code, launch: Launch, failure: Failure) -> tuple[Verdict, str]:
         try:
@@ -142,40 +141,46 @@ class Comparison:
             self._plain.stop()  # Nothing says that this launch stayed in bounds.
         return Verdict.FAILED, str(failure)
 
-    def _out_of_bounds(
-        self, code: Code, launch: Launch, guarded: Result, proved: Result
-    ) -> tuple[Verdict, str]:
-        """Plain OpenCL gives such a launch no meaning, but leaving out proved guards must change nothing."""
-        if not (difference := _difference(proved, guarded)):
-            return Verdict.CONFINED, guarded.faults[0]
-        detail = f"out of bounds, and the proof changes the result: {difference}"
+    def _out_of_bounds(self, code: Code, launch: Launch, ours: list[Result]) -> tuple[Verdict, str]:
+        """Plain OpenCL gives such a launch no meaning, but all our variants must agree on it."""
+        if not (difference := _differences(ours, ours[0])):
+            return Verdict.CONFINED, ours[0].faults[0]
+        detail = f"out of bounds, and unlike the reporting variant {difference}"
         for _ in range(_REPEATS):
-            if any(map(_difference, self._run_ours(code, launch), (guarded, proved))):
+            if any(map(_difference, self._run_ours(code, launch), ours)):
                 return Verdict.UNSETTLED, detail
-        if not _difference(*self._run_ours(code.unfused(), launch)):
-            return Verdict.FUSED, detail
-        return Verdict.DIFFERENT, detail
+        unfused = self._run_ours(code.unfused(), launch)
+        return Verdict.DIFFERENT if _differences(unfused, unfused[0]) else Verdict.FUSED, detail
 
     def _against_plain(self, code: Code, launch: Launch, ours: list[Result]) -> tuple[Verdict, str]:
         plain = partial(self._plain.call, sides.run_plain)
         expected = plain(code, launch)
-        guarded, proved = (_difference(result, expected) for result in ours)
-        if not (guarded or proved):
+        if not (detail := _differences(ours, expected)):
             return Verdict.SAME, ""
-        variant = "in both variants" if guarded and proved else "as proved" if proved else "with every guard"
-        detail = f"{variant}, {proved or guarded}"
         if any(_difference(plain(code, launch), expected) for _ in range(_REPEATS)):
             return Verdict.UNSETTLED, detail
         if _difference(plain(code, launch, _LEFTOVER), expected):
             return Verdict.UNWRITTEN, detail
         if any(each.dtype.kind == "f" for each in expected.outputs.values()):
             unfused = plain(code.unfused(), launch)
-            if not any(_difference(each, unfused) for each in self._run_ours(code.unfused(), launch)):
+            if not _differences(self._run_ours(code.unfused(), launch), unfused):
                 return Verdict.FUSED, detail
         unoptimised = plain(code.unoptimised(), launch)
         if all(not (_difference(each, expected) and _difference(each, unoptimised)) for each in ours):
             return Verdict.UNOPTIMISED, detail
         return Verdict.DIFFERENT, detail
+
+
+def _differences(ours: list[Result], expected: Result) -> str:
+    """Says which tiers differ, if any, and how the last of them does."""
+    found = {
+        tier.value: text
+        for tier, each in zip(Tier, ours, strict=True)
+        if (text := _difference(each, expected))
+    }
+    if not found:
+        return ""
+    return f"{'in every variant' if len(found) == len(Tier) else ' and '.join(found)}, {found.popitem()[1]}"
 
 
 def _difference(found: Result, expected: Result) -> str:

@@ -3,6 +3,7 @@
 import os
 import warnings
 from contextlib import suppress
+from enum import Enum
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
@@ -18,12 +19,21 @@ from webcl._kernels import tiers
 # Each buffer is part of a larger one, with this many canary bytes on either side.
 _MARGIN = 4096
 _CANARY = 0x5A
+_USUAL_PRICE = tiers.PRICE
 _CHANNEL_TYPES = {"f": webcl.FLOAT, "i": webcl.SIGNED_INT32, "u": webcl.UNSIGNED_INT32}
 # Fills as much local memory as every device has. The next kernel is likely to be given the same.
 _SOIL = """kernel void soil(uint word) {
     volatile local uint all[4096];
     for (int i = get_local_id(0); i < 4096; i += get_local_size(0)) all[i] = word;
 }"""
+
+
+class Tier(Enum):
+    """The variants of a kernel that webcl may launch."""
+
+    REPORTING = "under WEBCL_DEBUG"
+    FIRST = "as first built"
+    PROVED = "as proved"
 
 
 class Code(NamedTuple):
@@ -72,9 +82,9 @@ def device_name() -> str:
     return _label(device.getInfo(webcl.DEVICE_NAME), device.getInfo(webcl.DRIVER_VERSION))
 
 
-@lru_cache(4)
-def _program(code: Code, debug: bool) -> webcl.WebCLProgram:
-    os.environ["WEBCL_DEBUG"] = str(int(debug))
+@lru_cache(2 * len(Tier))
+def _program(code: Code, tier: Tier) -> webcl.WebCLProgram:
+    os.environ["WEBCL_DEBUG"] = str(int(tier is Tier.REPORTING))
     program = _context().createProgram(code.source)
     program.build(None, code.options)
     return program
@@ -91,7 +101,7 @@ def _plain_program(code: Code) -> cl.Program:
 def signatures(code: Code) -> list[Signature]:
     """The kernels of a program."""
     found = []
-    for kernel in _program(code, True).createKernelsInProgram():
+    for kernel in _program(code, Tier.REPORTING).createKernelsInProgram():
         name = kernel.getInfo(webcl.KERNEL_FUNCTION_NAME)
         infos = map(kernel.getArgInfo, range(kernel.getInfo(webcl.KERNEL_NUM_ARGS)))
         required = tuple(kernel.getWorkGroupInfo(None, webcl.KERNEL_COMPILE_WORK_GROUP_SIZE))
@@ -116,10 +126,10 @@ def build_plain(code: Code) -> None:
     _plain_program(code)
 
 
-def run_webcl(code: Code, launch: Launch, debug: bool) -> Result:
-    """Launch through the public API. With `debug`, every guard stays in and reports."""
-    tiers.PRICE = 0  # Or a launch this short would never be proved.
-    context, kernel = _context(), _program(code, debug).createKernel(launch.kernel)
+def run_webcl(code: Code, launch: Launch, tier: Tier) -> Result:
+    """Launch through the public API."""
+    tiers.PRICE = 0 if tier is Tier.PROVED else _USUAL_PRICE  # A launch this short would not earn a proof.
+    context, kernel = _context(), _program(code, tier).createKernel(launch.kernel)
     queue, hosts = context.createCommandQueue(), _host_copies(launch)
     memories = {}
     for position, (kind, data) in enumerate(launch.arguments):
