@@ -6,7 +6,7 @@ import pytest
 import webcl
 from tests.language.public import build, run
 
-# Like a built-in function; one of a later OpenCL; or a macro of the driver's that WebCL C lacks here.
+# Like a built-in function; one of a later OpenCL; or a macro, type or symbol of some driver's.
 FREE_NAMES = [
     "convert_colour",
     "as_bytes",
@@ -16,6 +16,10 @@ FREE_NAMES = [
     "popcount",
     "atomic_load",
     "DBL_MAX",
+    "dev_image_t",
+    "_local_id_x",
+    "memset",
+    "defined",
 ]
 CAUSES = {
     "kernel void convert_int4_sat(int n) {}": "reserved for a built-in function",
@@ -38,7 +42,11 @@ def log_of(source):
 
 
 def test_a_name_that_clashes_with_nothing_runs():
-    program = build("".join(f"kernel void {name}(global int *a) {{ *a += 1; }}\n" for name in FREE_NAMES))
+    program = build(
+        "".join(
+            f"kernel void {name}(global int *a) {{ *a += get_local_id(0) + 1; }}\n" for name in FREE_NAMES
+        )
+    )
     count = np.zeros(1, np.int32)
     for name in FREE_NAMES:
         run(program, name, count)

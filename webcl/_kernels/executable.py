@@ -36,8 +36,11 @@ class Variant:
     def shared_kernel(self, name: str) -> driver.Kernel:
         """A driver's kernel for queries and, under the lanes' lock, for launches that set all arguments."""
         if name not in self._shared:
-            self._shared[name] = driver.create_kernel(self.program, name)
+            self._shared[name] = self.new_kernel(name)
         return self._shared[name]
+
+    def new_kernel(self, name: str) -> driver.Kernel:
+        return driver.create_kernel(self.program, language.name_in_driver(name) if self.checked else name)
 
     def hidden_arguments(self, signature: Signature) -> list[language.HiddenArgument]:
         if signature.name not in self._hidden:

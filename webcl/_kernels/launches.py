@@ -135,7 +135,7 @@ def _own_kernel(kernel: Kernel, checked: Launch, flag: StopFlag, given: NDRange)
     if plan.kernel is None or plan.stop_flag is not flag:
         own = kernel.driver_kernels.get(variant)
         if own is None:
-            own = kernel.driver_kernels[variant] = driver.create_kernel(variant.program, kernel.name)
+            own = kernel.driver_kernels[variant] = variant.new_kernel(kernel.name)
         plan.kernel = None
         checked.bind(own, flag, given)
         plan.given, plan.stop_flag, plan.stoppable = given, flag, variant.features.stop

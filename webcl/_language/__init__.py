@@ -23,6 +23,7 @@ from webcl._language.interface import (
 )
 from webcl._language.program import Fault, Program, place
 from webcl._language.target import Target
+from webcl._language.tree import name_in_driver
 
 __all__ = [
     "BALLOT_BYTES",
@@ -42,6 +43,7 @@ __all__ = [
     "Target",
     "Vector",
     "hidden_arguments",
+    "name_in_driver",
     "place",
     "translate",
 ]

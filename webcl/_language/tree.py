@@ -499,6 +499,16 @@ def is_place(node: Expression) -> bool:
     return isinstance(node, Name | Index | Member)
 
 
+def name_in_driver(kernel: str) -> str:
+    """A kernel's own name, unless a driver may have a type or symbol called that, or call it to copy memory."""
+    taken = (
+        kernel.startswith("_")
+        or kernel.endswith("_t")
+        or kernel in ("memset", "memcpy", "memmove", "defined")
+    )
+    return f"{RESERVED_PREFIX}{kernel}_kernel" if taken else kernel
+
+
 def is_barrier(node: Statement) -> bool:
     """Whether a node is a call of `barrier`."""
     return type(node) is Builtin and node.name == "barrier"

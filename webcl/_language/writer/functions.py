@@ -52,7 +52,8 @@ class FunctionWriter:
         size = function.required_group_size
         attribute = f"__attribute__((reqd_work_group_size{size})) " if size else ""
         # Drivers rename some functions of later OpenCL versions with macros, which would rename the kernel too.
-        return f"#undef {function.name}\nkernel {attribute}void {function.name}({listed})"
+        name = tree.name_in_driver(function.name)
+        return f"#undef {name}\nkernel {attribute}void {name}({listed})"
 
     def _statements(self, statements: list[Statement], indent: str, switched: Type = VOID) -> None:
         add = self._lines.append
