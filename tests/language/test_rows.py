@@ -13,9 +13,11 @@ SPELLINGS = [
     "*(ROWS[one] - -step)",
     "*&ROWS[1][step]",
     "(ROWS[1] + 0)[step]",
+    "((SPACE int *)ROWS[1])[step]",
     "(*(ROWS + 1) + step)[0]",
     "vload2(0, ROWS[1] + step).x",
 ]
+SPACES = {"own": "private", "shared": "local", "fixed": "constant", "given": "global"}
 READS = " ".join(f"*out++ = {spelling};" for spelling in SPELLINGS)
 SOURCE = f"""
 constant int fixed[3][5] = {{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}};
@@ -23,7 +25,7 @@ kernel void k(global int *out, global int (*given)[5], int step, int one) {{
     int own[3][5];
     local int shared[3][5];
     for (int i = 0; i < 15; i++) own[i / 5][i % 5] = shared[i / 5][i % 5] = i + 1;
-    {" ".join(READS.replace("ROWS", rows) for rows in ("own", "shared", "fixed", "given"))}
+    {" ".join(READS.replace("ROWS", rows).replace("SPACE", space) for rows, space in SPACES.items())}
     *out = own[1][step];
 }}"""
 

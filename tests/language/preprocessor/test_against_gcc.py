@@ -25,6 +25,7 @@ ACCEPTED = {
     "paste before expansion": "#define A 1\n#define AB 2\n#define c(x,y) x##y x y\nc(A,B) c(<,<=) c(a b,c d)",
     "paste in plain macro": "#define hh # ## #\n" + STRINGS + "X(a hh b)",
     "stringify": STRINGS + '#define N 4\nS( a  +\n"b\\n" \'"\' ) X(N N) S() X(-N) S(a/**/b)',
+    "optional comma": "#define N 2\n#define v(a, ...) f(a, ## __VA_ARGS__)\nv(1) v(1, N) v(1, 2, 3)",
     "variadic": "#define v(a, ...) a(__VA_ARGS__) #__VA_ARGS__\nv(f, 1, (2, 3)) v(g,) v(h)",
     "comments": "a/* x\n y */b // c \\\n d\n/*/ */ '//' \"/*\" e\n/**/ # /**/ define Z/**/(1)\nZ",
     "splices": "#def\\\nine LO\\\nNG 1 + \\\r\n 2\nLONG +\\\n+ x",

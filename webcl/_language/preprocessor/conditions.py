@@ -130,6 +130,8 @@ class _Parser:
         if token.kind is Kind.CHARACTER:
             return _character(token)
         if token.kind is Kind.NAME:
+            if self._ahead[-1].text == "(":
+                raise Refusal(f"'{token.text}' is not defined as a macro; test it with #ifdef first", token)
             return _Number(0)
         if token.text == "(":
             inner = self.conditional(live, depth + 1)

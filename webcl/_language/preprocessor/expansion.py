@@ -149,6 +149,12 @@ class Expander:
             if text in PASTE:
                 pasting = True
                 continue
+            if pasting and text == VARIADIC and text in parameters and body[following - 3].text == ",":
+                # As in GNU C, this pastes nothing, and drops the comma if there are no further arguments.
+                pasting = False
+                if not arguments[-1]:
+                    result[-1] = _PLACEHOLDER
+                    continue
             if text in parameters:
                 position = parameters[text]
                 if pasting or (following < len(body) and body[following].text in PASTE):

@@ -150,6 +150,7 @@ class ExpressionReader:
             # OpenCL 1.1, 6.2.2: true becomes a vector with all bits set.
             negated = self.make.convert(node, operand, INT)
             operand = self.make.binary(node, "-", INT, Constant(INT, 0), negated)
+        self.make.note_cast(operand)
         return self.make.convert(node, operand, type)
 
     def _is_cast_of_bool(self, node: Node) -> bool:

@@ -124,6 +124,7 @@ _dispose_string = _bind("disposeString", None, _String)
 _visit = _bind("visitChildren", c_uint, Cursor, _Visitor, c_void_p)
 _visit_fields = _bind("Type_visitFields", c_uint, ClangType, _FieldVisitor, c_void_p)
 _spelling = _bind("getCursorSpelling", _String, Cursor)
+_type_spelling = _bind("getTypeSpelling", _String, ClangType)
 _location = _bind("getCursorLocation", _Location, Cursor)
 _extent = _bind("getCursorExtent", _Range, Cursor)
 _evaluate = _bind("Cursor_Evaluate", c_void_p, Cursor)
@@ -176,6 +177,11 @@ def _text(string: _String) -> str:
     characters: bytes = _characters(string) or b""
     _dispose_string(string)
     return characters.decode(errors="replace")
+
+
+def type_spelling(type: ClangType) -> str:
+    """A type as C writes it."""
+    return _text(_type_spelling(type))
 
 
 def spelling(cursor: Cursor) -> str:

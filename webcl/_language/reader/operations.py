@@ -172,6 +172,10 @@ class Operations:
     def pointer_to(self, target: Type, space: Space, volatile: bool = False) -> Pointer:
         return Pointer(target, space, self.scope.types.pointer_size, volatile)
 
+    def note_cast(self, operand: Expression) -> None:
+        """An array that the user casts is a pointer like any other, even if the cast changes nothing."""
+        self._arrays.discard(operand)
+
     def subscript(self, at: Node, pointer: Expression, index: Expression) -> Expression:
         """The place `pointer[index]` as the user wrote it, where `pointer` may be an array."""
         if pointer in self._arrays:

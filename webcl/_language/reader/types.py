@@ -126,7 +126,7 @@ class TypeReader:
             element, length = self.read(libclang.element_type(type)).type, libclang.element_count(type)
             if isinstance(element, Scalar) and element.kind != "bool" and length in VECTOR_LENGTHS:
                 return Vector(element, length)
-        raise UnsupportedType("this type is not part of WebCL C")
+        raise UnsupportedType(f"the type '{libclang.type_spelling(type)}' is not part of WebCL C")
 
     def _record(self, type: ClangType) -> Record:
         declaration = libclang.declaration_of(type)

@@ -9,6 +9,9 @@ from webcl._language.target import Target
 
 _NO_OVERLOAD = re.compile(r"call to '(\w+)' is ambiguous|no matching function for call to '(\w+)'")
 _UNDECLARED = re.compile(r"use of undeclared identifier '(\w+)'")
+_LATER = re.compile(
+    r"(sub_group|work_group|get_sub_group|get_enqueued|atomic_fetch)_\w+|get_(global|local)_linear_id"
+)
 _TYPES = {FP64: "double", FP16: "half"}
 
 
@@ -24,6 +27,12 @@ def reworded(message: str, target: Target) -> str:
     if (found := _UNDECLARED.fullmatch(message)) and (extension := _extension_with(found[1], target)):
         return (
             f"""'{found[1]}' needs the extension {extension}; call enableExtension("KHR_{extension[7:]}")"""
+        )
+    if found and _LATER.fullmatch(found[1]):
+        return f"'{found[1]}' is not a built-in function of WebCL C, which follows 1.1"
+    if message.startswith("declaring variable of type 'half"):
+        return (
+            f"""'half' values need the extension {FP16}; call enableExtension("KHR_fp16") or use vload_half"""
         )
     return message
 
