@@ -10,7 +10,7 @@ from pathlib import Path
 
 KERNELS_IN_A_FILE = 4
 
-_SHARED = """
+SHARED = """
 void meet(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 // The same as `x & 3`, in a form that tells a proof nothing.
 uint quarter(uint x) { return x - (x & ~3u); }
@@ -122,7 +122,7 @@ class Generator:
 
     def kernel(self, name: str) -> str:
         volatile = self._choose("", "volatile ")
-        size = self._choose("64", "64", "64", "2", "7")
+        size = self._choose("64", "64", "1", "2", "7")
         phases = "\n  ".join(
             self._phase(self._random.randint(1, 2)) for _ in range(self._random.randint(1, 2))
         )
@@ -143,7 +143,7 @@ kernel void {name}(global uint *out, global const uint *data, {volatile}local ui
 
 def program(seed: int) -> str:
     generator = Generator(seed)
-    return _SHARED + "".join(generator.kernel(f"k{number}") for number in range(KERNELS_IN_A_FILE))
+    return SHARED + "".join(generator.kernel(f"k{number}") for number in range(KERNELS_IN_A_FILE))
 
 
 def write_files(folder: Path, seeds: Iterable[int]) -> None:

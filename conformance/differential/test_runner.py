@@ -8,6 +8,19 @@ from conformance.differential.comparison import Comparison, Verdict, read_source
 from conformance.differential.sides import Code
 
 SEED = 3
+PAIR = """
+__attribute__((reqd_work_group_size(2, 1, 1))) kernel void k(global uint *out, global const uint *data, int n) {
+    local uint cells[8];
+    uint id = get_global_id(0), x = get_local_id(0), y = n, own = 4 * x, r = data[1] & 1;
+    cells[own] = x;
+    if (n & 1) y += swap(cells, 4 - own, x);
+    meet();
+    for (int i = id; i < n; i += get_global_size(0)) out[i] = first_odd(data, x) + y;
+    do {
+        for (int i = id; i < n; i += get_global_size(0)) out[i] += cells[own] += x ^ n;
+        meet();
+    } while (r--);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +38,10 @@ def test_generated_kernels_agree_with_the_plain_driver(comparison):
     assert len(found) == 3 * generator.KERNELS_IN_A_FILE
     assert set(found[0::3] + found[1::3]) <= {Verdict.SAME, Verdict.UNOPTIMISED}
     assert set(found[2::3]) <= {Verdict.SAME, Verdict.UNOPTIMISED, Verdict.CONFINED}
+
+
+def test_a_group_of_two_with_barriers_in_branches_and_loops(comparison):
+    assert set(verdicts(comparison, generator.SHARED + PAIR)) <= {Verdict.SAME, Verdict.UNOPTIMISED}
 
 
 def test_a_difference_and_a_stray_access_are_told_apart(comparison):

@@ -106,6 +106,8 @@ def _devices_of(platform: Platform) -> list[DeviceFacts]:
             pocl.name_unknown_cpu(device)
         if pocl.is_pocl7(device):
             pocl.keep_barriers_out_of_loops()
+        elif platform.name == pocl.PLATFORM_NAME:
+            pocl.loop_over_small_groups()
     return sorted((_facts(platform, device) for device in devices), key=_rank)
 
 

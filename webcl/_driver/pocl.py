@@ -46,6 +46,14 @@ def keep_barriers_out_of_loops() -> None:
     os.environ.setdefault("POCL_FORCE_PARALLEL_OUTER_LOOP", "0")
 
 
+def loop_over_small_groups() -> None:
+    """Before version 7, PoCL copies the code for each work-item of a group of one or two, and can crash doing so.
+
+    It reads this setting at each kernel's first launch, and then treats these groups like any other.
+    """
+    os.environ.setdefault("POCL_FULL_REPLICATION_THRESHOLD", "0")
+
+
 def name_unknown_cpu(device: Device) -> None:
     """Has the wheel compile for an older processor, if its LLVM is too old to know this one (Zen 5).
 
