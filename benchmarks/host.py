@@ -105,13 +105,17 @@ def launches(sides: Sides) -> Iterator[Row]:
         for _ in BATCH:
             queue.enqueueNDRangeKernel(kernel, 1, None, (64,))
 
+    def launch_with_event() -> None:
+        for _ in BATCH:
+            queue.enqueueNDRangeKernel(kernel, 1, None, (64,), None, None, webcl.WebCLEvent())
+
     def cl_launch() -> None:
         for _ in BATCH:
             cl.enqueue_nd_range_kernel(cl_queue, typed, (64,), None)
 
     steps = [set_and_launch, partial(set_and_launch, webcl.Float32Array), partial(call, plain, np.float32)]
-    steps += [partial(call, typed), launch, cl_launch]
-    number, array, usual, declared, ours, theirs = (
+    steps += [partial(call, typed), launch, launch_with_event, cl_launch]
+    number, array, usual, declared, ours, with_event, theirs = (
         t / len(BATCH) for t in medians(steps, ROUNDS, sides.finish)
     )
     sides.compare(y, cl_y, data * BATCH[-1] * 0.5)
@@ -119,6 +123,7 @@ def launches(sides: Sides) -> Iterator[Row]:
     yield Row("  with the float in a Float32Array", array, "kernel(...)", usual, 0.4)
     yield Row("set 3 arguments and launch", number, "set_scalar_arg_dtypes", declared, 1.6)
     yield Row("launch alone", ours, "enqueue_nd_range_kernel", theirs, 1.75)
+    yield Row("launch with a new event", with_event, "webcl's launch alone", ours, 3)
     yield from under_load(sides, kernel, set_and_launch, partial(call, plain, np.float32))
 
 
@@ -220,6 +225,9 @@ def frames(sides: Sides) -> Iterator[Row]:
 def start_up(sides: Sides) -> Iterator[Row]:
     commands = [[sys.executable, "-c", program, sides.name] for program in (START_WEBCL, START_PYOPENCL)]
     warm = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    if subprocess.run(commands[1], env=warm, capture_output=True).returncode:
+        print("import, build and first launch: plain pyopencl cannot build a kernel on this device")
+        return
     ours, theirs = medians(
         [partial(subprocess.run, command, env=warm, check=True) for command in commands], 9
     )

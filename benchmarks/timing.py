@@ -26,14 +26,19 @@ class Row(NamedTuple):
         return f"{self.what:<36}{times}{ratio:7.2f}x  {verdict}"
 
 
-def interleaved(steps: list[Step], rounds: int, between: Step = lambda: None) -> list[list[float]]:
+def interleaved(
+    steps: list[Step],
+    rounds: int,
+    between: Step = lambda: None,
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[list[float]]:
     """The seconds that each step took in each round. A first round, which warms up, is left out."""
     times: list[list[float]] = [[] for _ in steps]
     for _ in range(rounds + 1):
         for step, taken in zip(steps, times, strict=True):
-            start = time.perf_counter()
+            start = clock()
             step()
-            taken.append(time.perf_counter() - start)
+            taken.append(clock() - start)
             between()
     return [taken[1:] for taken in times]
 

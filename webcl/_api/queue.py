@@ -512,7 +512,7 @@ class WebCLCommandQueue(Resource, Generic[ContextT, DeviceT]):
         host: object,
         wait_list: object,
         event: object,
-    ) -> None:
+    ) -> Void:
         reads = transfer.reads
         if (
             (blocks is True or (type(blocks) is int and blocks))

@@ -9,12 +9,14 @@ from webcl._api.events import AnyEvent, WaitList
 from webcl._api.kernel import AnyKernel
 from webcl._api.memory import AnyBuffer, AnyImage, AnyMemoryObject
 from webcl._api.resource import unwrap
+from webcl._arrays.typed_arrays import Int32Array, Uint32Array
 from webcl._dialects.commands import FORMS
 from webcl._dialects.devices import WebCLDevice
 from webcl._dialects.events import WebCLEvent
 from webcl._extensions.html.pictures import Picture
 from webcl._idl.values import OMITTED, Number, Numbers
 from webcl._memory.host import HostMemory
+from webcl._memory.transfers import READ_BUFFER, WRITE_BUFFER
 from webcl._runtime.events import Event
 
 if TYPE_CHECKING:
@@ -24,6 +26,8 @@ P = ParamSpec("P")
 _Queue: TypeAlias = api.WebCLCommandQueue["WebCLContext", WebCLDevice]
 #: An event or None. `Any` stands for the None, so that code in Nokia's dialect needs no check to satisfy mypy.
 Returned: TypeAlias = WebCLEvent | Any
+
+_SIZES = (list, tuple, Int32Array, Uint32Array)
 
 # Looked up once, since `super()` would cost these three a tenth of their time.
 _launch, _read_buffer, _write_buffer = (
@@ -96,6 +100,12 @@ class WebCLCommandQueue(_Queue):
             and (eventWaitList is None or event is not None)
         ):
             return _launch(self, kernel, workDim, None, globalWorkSize, localWorkSize, eventWaitList, event)  # type: ignore[arg-type]
+        if workDim is localWorkSize is eventWaitList is None and type(globalWorkOffset) in _SIZES:
+            size = cast(
+                Numbers, globalWorkOffset
+            )  # The drafts' form, in which the others come one place early.
+            if 0 < len(size) < 4:
+                return _launch(self, kernel, len(size), None, size, globalWorkSize, None, event)
         return FORMS.call(
             _launch,
             self,
@@ -132,7 +142,9 @@ class WebCLCommandQueue(_Queue):
         With WEBCL_html_image, `hostPtr` may be a canvas.
         """
         if eventWaitList is None:
-            return _read_buffer(self, buffer, blockingRead, bufferOffset, numBytes, hostPtr, None, event)
+            return self._move_span(
+                READ_BUFFER, buffer, blockingRead, bufferOffset, numBytes, hostPtr, None, event
+            )
         return FORMS.call(
             _read_buffer, self, buffer, blockingRead, bufferOffset, numBytes, hostPtr, eventWaitList, event
         )
@@ -152,7 +164,9 @@ class WebCLCommandQueue(_Queue):
         With WEBCL_html_image, a picture may stand for `numBytes, hostPtr`.
         """
         if eventWaitList is None and type(numBytes) is int:
-            return _write_buffer(self, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, None, event)
+            return self._move_span(
+                WRITE_BUFFER, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, None, event
+            )
         return FORMS.call(
             _write_buffer, self, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, eventWaitList, event
         )

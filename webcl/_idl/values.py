@@ -91,7 +91,8 @@ def unsigneds(
         raise WebCLException(
             error, f"{call}: {what} must be a sequence of length {length}, got {show(value)}"
         )
-    return tuple([unsigned(call, f"each element of {what}", element, error) for element in elements])
+    what = f"each element of {what}"
+    return tuple([unsigned(call, what, element, error) for element in elements])
 
 
 def boolean(call: str, what: str, value: object) -> bool:

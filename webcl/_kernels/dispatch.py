@@ -19,9 +19,7 @@ from webcl._runtime.stop_flags import StopFlag
 from webcl._runtime.stopping import TimedLaunch
 
 _pack_size = struct.Struct("=Q").pack
-_pack_range = struct.Struct("=16I").pack
-_ZEROS: tuple[int, ...] = (0, 0, 0, 0)
-_ONES = (1, 1, 1, 1)
+_pack_range = struct.Struct("=8I").pack
 
 #: Is told of each of the driver's events that a launch leads to.
 Started = Callable[[driver.Event], None]
@@ -37,17 +35,17 @@ class Launch(NamedTuple):
     payloads: list[object]
     facts: list[Fact]
 
-    def bind(self, kernel: driver.Kernel, flag: StopFlag, given: NDRange) -> None:
-        """Sets every argument but the report buffer, for the driver's range `given`."""
+    def bind(self, kernel: driver.Kernel, flag: StopFlag) -> None:
+        """Sets every argument but the report buffer."""
         for slot, payload in zip(self.slots, self.payloads, strict=True):
             slot.bind(kernel, slot.index, payload)
-        for position, kind, parameter in self.variant.hidden_arguments(self.signature):
+        for position, kind, parameter in self.variant.hidden_arguments(self.signature.name):
             if parameter is not None:
                 driver.set_bytes(kernel, position, _pack_size(self.facts[parameter]))
             elif kind == "stop":
                 driver.set_object(kernel, position, flag.argument())
             elif kind == "range":
-                driver.set_bytes(kernel, position, _describe_range(self.ndrange, given))
+                driver.set_bytes(kernel, position, _describe_range(self.ndrange))
 
     def action(self, flag: StopFlag, given: NDRange, started: Started) -> Action:
         """This launch as a command, which may be held while the kernel's arguments change."""
@@ -55,28 +53,20 @@ class Launch(NamedTuple):
         kernel = variant.shared_kernel(self.signature.name)
 
         def start(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
-            self.bind(kernel, flag, given)
+            self.bind(kernel, flag)
             started(event := driver.launch(queue, kernel, given.size, given.local, given.offset, wait_for))
             return event
 
         if variant.checked is None or not variant.features.report:
             return start
         position = next(
-            each.position for each in variant.hidden_arguments(self.signature) if each.kind == "report"
+            each.position for each in variant.hidden_arguments(self.signature.name) if each.kind == "report"
         )
         return faults.reporting(variant.checked, self.signature.name, kernel, position, start)
 
 
-def _describe_range(whole: NDRange, given: NDRange) -> bytes:
-    """The hidden argument "range". A driver that is left to choose the groups is also left to count them."""
-    offset, size, _ = whole
-    first = groups = _ZEROS
-    if given.local:
-        groups = (*map(int.__floordiv__, size, given.local), *_ONES)[:4]
-        if given.offset:
-            starts = zip(given.offset, offset or _ZEROS, given.local, strict=False)
-            first = (*((start - origin) // group for start, origin, group in starts), *_ZEROS)[:4]
-    return _pack_range(*((*offset, *_ZEROS)[:4] if offset else _ZEROS), *(*size, *_ONES)[:4], *first, *groups)
+def _describe_range(ndrange: NDRange) -> bytes:
+    return _pack_range(*(*(ndrange.offset or ()), 0, 0, 0, 0)[:4], *(*ndrange.size, 1, 1, 1)[:4])
 
 
 def submit(request: Request, launch: Launch, given: NDRange | None) -> None:

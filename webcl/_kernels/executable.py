@@ -1,6 +1,6 @@
 """What a build leaves for one device."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 from webcl import _driver as driver
@@ -26,12 +26,13 @@ class Variant:
         program: driver.Program,
         checked: language.Program | None = None,
         features: language.Features = language.NO_FEATURES,
+        hidden: Mapping[str, Sequence[language.HiddenArgument]] | None = None,
     ) -> None:
         self.program = program
         self.checked = checked
         self.features = features
         self._shared: dict[str, driver.Kernel] = {}
-        self._hidden: dict[str, list[language.HiddenArgument]] = {}
+        self._hidden = hidden
 
     def shared_kernel(self, name: str) -> driver.Kernel:
         """A driver's kernel for queries and, under the lanes' lock, for launches that set all arguments."""
@@ -42,11 +43,8 @@ class Variant:
     def new_kernel(self, name: str) -> driver.Kernel:
         return driver.create_kernel(self.program, language.name_in_driver(name) if self.checked else name)
 
-    def hidden_arguments(self, signature: Signature) -> list[language.HiddenArgument]:
-        if signature.name not in self._hidden:
-            hidden = language.hidden_arguments(signature.parameters, self.features) if self.checked else []
-            self._hidden[signature.name] = hidden
-        return self._hidden[signature.name]
+    def hidden_arguments(self, name: str) -> Sequence[language.HiddenArgument]:
+        return self._hidden[name] if self._hidden else ()
 
 
 class Demand(NamedTuple):

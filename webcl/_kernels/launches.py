@@ -28,14 +28,9 @@ def repeat(
     plan, lane = kernel.plan, queue.handle
     try:
         plan.lock.acquire()  # `with` costs a tenth of the launch more.
-        if (
-            lane is None
-            or (flag := lane.stop_flag) is not plan.stop_flag
-            or not lane.direct
-            or plan.choice is None
-            or plan.kernel is None
-            or not plan.left
-        ):
+        if lane is None or (flag := lane.stop_flag) is not plan.stop_flag or not lane.direct:
+            return False
+        if plan.choice is None or not plan.left:
             return False
         if not (
             (
@@ -48,10 +43,8 @@ def repeat(
         ):
             return False
         plan.left -= 1
-        given = plan.given
-        native = lane.launched[kernel.name] = driver.launch(
-            lane.borrow(), plan.kernel, given.size, given.local, given.offset
-        )
+        lane.busy = True
+        native = lane.launched[kernel.name] = driver.launch(*plan.arguments)
     except driver.Error as error:
         raise from_driver(CALL, error) from error
     finally:
@@ -74,9 +67,10 @@ def launch(
             checked, given = _check(kernel, request.queue.device, work_dim, offset, size, local)
             features, flag = checked.variant.features, lane.stop_flag
             if given and lane.direct and not (request.needs or features.report or request.queue.watchdog):
-                own = _own_kernel(kernel, checked, flag, given)
-                native = driver.launch(lane.borrow(), own, given.size, given.local, given.offset)
-                lane.launched[kernel.name] = native
+                if flag is not plan.stop_flag:
+                    _prepare(kernel, checked, lane.native, flag, given)
+                lane.busy = True
+                native = lane.launched[kernel.name] = driver.launch(*plan.arguments)
                 request.adopt(native, flag if features.stop else None)
                 return
         dispatch.submit(request, checked, given)
@@ -129,18 +123,17 @@ def _check_arguments(kernel: Kernel, local_bytes: int, device: Device) -> None:
         )
 
 
-def _own_kernel(kernel: Kernel, checked: Launch, flag: StopFlag, given: NDRange) -> driver.Kernel:
-    """A driver's kernel of this object's own, set up for the launch, which the plan may then repeat."""
+def _prepare(kernel: Kernel, checked: Launch, queue: driver.Queue, flag: StopFlag, given: NDRange) -> None:
+    """Sets up a driver's kernel of this object's own for the launch, which the plan may then repeat."""
     plan, variant = kernel.plan, checked.variant
-    if plan.kernel is None or plan.stop_flag is not flag:
-        own = kernel.driver_kernels.get(variant)
-        if own is None:
-            own = kernel.driver_kernels[variant] = variant.new_kernel(kernel.name)
-        plan.kernel = None
-        checked.bind(own, flag, given)
-        plan.given, plan.stop_flag, plan.stoppable = given, flag, variant.features.stop
-        plan.kernel = own
-    return plan.kernel
+    own = kernel.driver_kernels.get(variant)
+    if own is None:
+        own = kernel.driver_kernels[variant] = variant.new_kernel(kernel.name)
+    plan.stop_flag = None
+    checked.bind(own, flag)
+    plan.kernel, plan.stoppable = own, variant.features.stop
+    plan.arguments = queue, own, given.size, given.local, given.offset
+    plan.stop_flag = flag
 
 
 def require_link_tools(call: str, device: Device) -> None:

@@ -22,15 +22,14 @@ class Plan:
        `size` and `local`.
     2. `choice`, unless None, suits that range and the facts of the arguments, which have passed their checks.
        It stands for `left` more launches, or for ever if that is negative.
-    3. `kernel`, unless None, is a driver's kernel of its variant, to be run over the range `given`. It has exactly
-       those arguments, and if `stoppable` watches `stop_flag`, which the lane of the last launch had then.
+    3. `stop_flag`, unless None, is the one that the lane of the last launch had then. The driver's `kernel` has
+       exactly those arguments, and that flag if it is `stoppable`, and `arguments` launch it in that lane.
 
     `lock` guards them and the arguments together: a launch that saw a new buffer with the old one's size could
     leave it.
     """
 
     ndrange: NDRange
-    given: NDRange
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
@@ -39,6 +38,7 @@ class Plan:
         self.choice: Choice | None = None
         self.left = 0
         self.stoppable = False
+        self.arguments: tuple[object, ...] = ()
         self.kernel: driver.Kernel | None = None
         self.stop_flag: StopFlag | None = None
 
@@ -65,6 +65,7 @@ class Plan:
 
     def clear(self) -> None:
         self.choice = self.kernel = self.stop_flag = None
+        self.arguments = ()
 
 
 def _frozen(part: object) -> object:

@@ -37,14 +37,16 @@ class SafeExecutable:
         for signature in self.signatures.values():
             _check_private_memory(signature, device)
         stop = all(has_room_to_vote(each.local_bytes, device.facts) for each in self.signatures.values())
-        features = language.Features(report=os.environ.get("WEBCL_DEBUG") == "1", stop=stop, range=True)
+        debugging = os.environ.get("WEBCL_DEBUG") == "1"
+        rolled = device.facts.compiles_each_group_size and not debugging
+        features = language.Features(report=debugging, stop=stop, range=True, rolled=rolled)
         self._first = self._build(None, frozenset(), features)
 
     def _build(self, kernel: str | None, proved: frozenset[int], features: language.Features) -> Variant:
         _prepare_for_kernels_meanwhile()
-        text = self._program.source(proved, kernel=kernel, features=features)
+        text, hidden = self._program.emit(proved, kernel, features)
         built, _ = driver.build(self._context, self._device.handle, text, self._options)
-        return Variant(built, self._program, features)
+        return Variant(built, self._program, features, hidden)
 
     def _tiers_of(self, name: str) -> Tiers:
         """Call it with the lock held."""

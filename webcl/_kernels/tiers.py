@@ -24,9 +24,10 @@ PRICE = 0.5
 #: A launch that has been repeated exactly will likely go on, so its work counts this many times.
 _REPEAT_BONUS = 10
 #: For each second of proving, this many times `PRICE` must have passed or have been given to the device.
-_PATIENCE = 200
-_PROOF_STEP_SECONDS = 4e-6
+#: It grows while no proof serves a second launch.
+_PATIENCE, _MOST_PATIENCE = 200, 1600
 _CPU_STEP_SECONDS, _GPU_STEP_SECONDS = 1e-10, 1e-12
+_LAUNCH_SECONDS = 2e-5
 _MAX_ACCOUNTS = 1024
 #: The group for a kernel that cannot tell, on a driver that would compile again for each one that it picked.
 _FIXED_GROUP = 16
@@ -69,6 +70,7 @@ class Tiers:
         self._accounts: dict[tuple[Proof, tuple[int, ...] | None], float] = {}
         #: When the next proof may be made. Work that is given to the device brings it nearer.
         self._next_proof = -math.inf
+        self._patience = _PATIENCE
 
     def choose(self, demand: Demand) -> Choice:
         ndrange, stop = demand.ndrange, has_room_to_vote(demand.local_bytes, self._device)
@@ -82,7 +84,7 @@ class Tiers:
             self._accounts.clear()
         balance = self._accounts[account] = self._accounts.get(account, 0) + seconds * _weight(demand)
         repeats = FOR_EVER if balance >= PRICE else math.ceil((PRICE - balance) / seconds / _REPEAT_BONUS)
-        features = language.Features(stop=stop, range=sliced)
+        features = language.Features(stop=stop, range=sliced, lean=True)
         best = None
         if not self._reporting and (balance >= PRICE or not pads):
             best = self._best(proved, features, math.prod(ndrange.local or ()), may_build=balance >= PRICE)
@@ -93,19 +95,22 @@ class Tiers:
         )
 
     def _seconds(self, ndrange: NDRange) -> float:
-        return math.prod(ndrange.size) * max(1.0, self.prover.item_steps) * self._step_seconds
+        return _LAUNCH_SECONDS + math.prod(ndrange.size) * self.prover.item_steps * self._step_seconds
 
     def _proof(self, demand: Demand) -> Proof | None:
         """None if none is known, and the time has not come for another."""
         launch = self._describe(demand)
         proved = self.prover.recall(launch)
-        if proved is None:
-            self._next_proof -= self._seconds(demand.ndrange) * _weight(demand)
-            if time.monotonic() >= self._next_proof:
-                before = self.prover.effort
-                proved = self.prover.prove(launch)
-                spent = (self.prover.effort - before) * _PROOF_STEP_SECONDS
-                self._next_proof = time.monotonic() + spent * _PATIENCE * PRICE
+        if proved is not None:
+            self._patience = _PATIENCE
+            return proved
+        self._next_proof -= self._seconds(demand.ndrange) * _weight(demand)
+        if time.monotonic() < self._next_proof:
+            return None
+        start = time.thread_time()
+        proved = self.prover.prove(launch)
+        self._next_proof = time.monotonic() + (time.thread_time() - start) * self._patience * PRICE
+        self._patience = min(2 * self._patience, _MOST_PATIENCE)
         return proved
 
     def _describe(self, demand: Demand) -> Point:
@@ -138,8 +143,7 @@ class Tiers:
 
     def _guarded_choice(self, ndrange: NDRange, stop: bool, sliced: bool, pads: bool, repeats: int) -> Choice:
         if stop not in self._guarded:
-            features = language.Features(report=self._reporting, stop=stop, range=True)
-            self._guarded[stop] = self._build(frozenset(), features)
+            self._guarded[stop] = self._build(frozenset(), self._first.features._replace(stop=stop))
         return Choice(self._guarded[stop], None if sliced else _padded(ndrange) if pads else ndrange, repeats)
 
 

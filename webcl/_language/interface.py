@@ -31,9 +31,8 @@ HIDDEN_TYPES: dict[HiddenKind, Type] = {
     "report": RawPointer(UINT, "global"),
     # The stop buffer.
     "stop": RawPointer(UINT, "global"),
-    # Four rows of x, y, z and the value for any further dimension: the user's offset and size, the first group
-    # that the driver is given, and the user's number of groups, or 0 if the driver's is right.
-    "range": Vector(UINT, 16),
+    # The user's offset and then size, each as x, y, z and the value for any further dimension.
+    "range": Vector(UINT, 8),
 }
 
 
@@ -71,6 +70,10 @@ class Features(NamedTuple):
     stop: bool = False
     #: The driver may be given a slice of the user's range or, unless the kernel `uses_groups`, a wider one.
     range: bool = False
+    #: The driver is spared unrolling and vectorising loops, which makes it quicker to compile and slower to run.
+    rolled: bool = False
+    #: The kernel does not take the sizes that it has no use for. `Program.emit` says which are left.
+    lean: bool = False
 
 
 NO_FEATURES = Features()

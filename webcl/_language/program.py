@@ -2,11 +2,11 @@
 
 import struct
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from webcl._language.interface import NO_FEATURES, Features, Kernel
+from webcl._language.interface import NO_FEATURES, Features, HiddenArgument, Kernel, hidden_arguments
 from webcl._language.target import Target
-from webcl._language.tree import Site, Unit, functions_used_by, walk
+from webcl._language.tree import Function, Site, Unit, functions_used_by, walk
 
 
 @dataclass
@@ -21,6 +21,11 @@ class Fault:
     work_item: tuple[int, int, int]
     write: bool
     file: str
+
+
+class Emitted(NamedTuple):
+    text: str
+    hidden: dict[str, list[HiddenArgument]]
 
 
 def place(line: int, file: str) -> str:
@@ -59,9 +64,28 @@ class Program:
         Given a `kernel`, the text has only that one and what it uses. Each kernel takes the user's arguments
         and then its `hidden_arguments`.
         """
+        return self.emit(proved, kernel, features).text
+
+    def emit(self, proved: frozenset[int], kernel: str | None, features: Features) -> Emitted:
+        """`source`, with the hidden arguments of each kernel in it."""
         from webcl._language import passes, writer
 
-        return writer.write(passes.lower(self.unit, passes.Variant(self.target, proved, features), kernel))
+        lowered = passes.lower(self.unit, passes.Variant(self.target, proved, features), kernel)
+        hidden = {
+            name: self._hidden_arguments(each, features)
+            for name, each in lowered.functions.items()
+            if each.kernel
+        }
+        return Emitted(writer.write(lowered), hidden)
+
+    def _hidden_arguments(self, lowered: Function, features: Features) -> list[HiddenArgument]:
+        declared = self.unit.functions[lowered.name].parameters
+        taken = (
+            each
+            for each in hidden_arguments(self.kernels[lowered.name].parameters, features)
+            if each.parameter is None or (each.kind, declared[each.parameter]) in lowered.hidden
+        )
+        return [each._replace(position=position) for position, each in enumerate(taken, len(declared))]
 
     def faults(self, data: bytes) -> list[Fault]:
         """Decode a report buffer: the first fault at each of up to `REPORT_SLOTS` sites, in source order."""

@@ -30,7 +30,9 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
         rules.check(unit)
         unit.preamble = _pragmas(text, target)
         _place_stop_sites(unit, target)
-        fullest = passes.lower(unit, passes.Variant(target, frozenset(), Features(report=True, stop=True)))
+        fullest = passes.lower(
+            unit, passes.Variant(target, frozenset(), Features(report=True, stop=True, rolled=True))
+        )
         _check_brackets(fullest)
     except Violation as violation:
         error = text.source.diagnostic("error", violation.message, violation.line, violation.column)

@@ -32,7 +32,7 @@ static inline __attribute__((always_inline)) uint wcl_axis(uint4 row, uint axis)
 #endif
 
 #undef k
-kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global uint* wcl_stop_4, uint16 wcl_range_5) {
+kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global uint* wcl_stop_4, uint8 wcl_range_5) {
   int wcl_sum_6;
   int wcl_round_7;
   int wcl_i_8;
@@ -55,7 +55,7 @@ kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global u
   wcl_round_7 = 0;
 #pragma nounroll
   for (; (!((wcl_vote((local int*)&wcl_ballots_12, (private int*)&wcl_turn_10, wcl_due(wcl_stop_4)), barrier((uint)(CLK_LOCAL_MEM_FENCE)), wcl_voted((local int*)&wcl_ballots_12, (private int*)&wcl_turn_10)) && wcl_blame(wcl_stop_4, 5u))) && (wcl_round_7 < wcl_n_2); wcl_round_7 = (int)((uint)wcl_round_7 + 1u)) {
-    wcl_i_8 = (int)((ulong)wcl_axis(wcl_range_5.s89ab, 0u) + get_group_id(0u));
+    wcl_i_8 = (int)(ulong)((((uint)get_global_offset(0u) - wcl_axis(wcl_range_5.s0123, 0u)) / (uint)get_local_size(0u)) + (uint)get_group_id(0u));
     do {
       wcl_trips_13 = 0;
       for (; (wcl_trips_13 < 5000) && (wcl_i_8 < wcl_n_2); (wcl_i_8 = (int)((uint)wcl_i_8 + 1u), wcl_trips_13 = wcl_trips_13 + 1)) {

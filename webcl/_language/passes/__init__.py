@@ -10,7 +10,7 @@ from webcl._language.passes.arithmetic import DefineArithmetic
 from webcl._language.passes.barriers import AvoidLoopBarriers, HideSplittingConditions, KeepLoopExits
 from webcl._language.passes.bounds import GuardAccesses
 from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
-from webcl._language.passes.hidden import DeclareHiddenArguments
+from webcl._language.passes.hidden import DeclareHiddenArguments, DropUnusedSizes
 from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
 from webcl._language.passes.order import FixEvaluationOrder
@@ -18,6 +18,7 @@ from webcl._language.passes.pointers import LowerPointers
 from webcl._language.passes.ranges import SubstituteRange
 from webcl._language.passes.report import ReportFaults
 from webcl._language.passes.rewriting import Pass, Variant
+from webcl._language.passes.rolling import KeepLoopsRolled
 from webcl._language.passes.selection import select_kernel
 from webcl._language.passes.splitting import SplitLoops
 from webcl._language.passes.statements import MakeStatements
@@ -42,8 +43,9 @@ def lower(unit: Unit, variant: Variant, kernel: str | None = None) -> Unit:
 def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     """The passes, in order. Up to `FixEvaluationOrder`, the analyses of `proof` hold for the tree."""
     target = variant.target
-    if not target.gpu:
+    if not (target.gpu or variant.features.rolled):
         yield LimitUnrolling
+    if not target.gpu:
         yield HideSplittingConditions
     yield FixEvaluationOrder
     yield DeclareHiddenArguments
@@ -57,6 +59,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield SubstituteRange
     if variant.features.stop:
         yield from (StopLoops, StopAtEntry)
+    if variant.features.rolled:
+        yield KeepLoopsRolled
     if target.needs_constant_samplers:
         yield KeepSamplersConstant
     if target.needs_constant_dimensions:
@@ -69,3 +73,5 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield JoinBranches
     yield LowerPointers
     yield MakeStatements
+    if variant.features.lean:
+        yield DropUnusedSizes

@@ -4,7 +4,7 @@ from webcl._language.interface import HIDDEN_TYPES, hidden_arguments
 from webcl._language.passes.nodes import changed
 from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.signatures import parameters_of
-from webcl._language.tree import Call, Expression, Statement, Variable
+from webcl._language.tree import Call, Expression, Name, Statement, Variable, walk
 
 
 class DeclareHiddenArguments(Pass):
@@ -24,3 +24,15 @@ class DeclareHiddenArguments(Pass):
 
     def _call(self, node: Call) -> Expression:
         return changed(node, arguments=[*self.descend(node).arguments, *map(self.hidden, self._shared)])
+
+
+class DropUnusedSizes(Pass):
+    """A size that no guard is left to read would still cost time at each launch."""
+
+    def rewrite_function(self) -> list[Statement]:
+        function = self.function
+        named = {node.variable for node in walk(function.body) if type(node) is Name}
+        function.hidden = {
+            key: each for key, each in function.hidden.items() if key[0] != "size" or each in named
+        }
+        return function.body

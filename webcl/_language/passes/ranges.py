@@ -12,8 +12,8 @@ from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.signatures import uses_groups
 from webcl._language.tree import Builtin, Expression, Statement
 
-#: The rows of the hidden argument.
-_ROWS = {"get_global_offset": 0, "get_global_size": 1, "get_group_id": 2, "get_num_groups": 3}
+#: The halves of the hidden argument.
+_ROWS = {"get_global_offset": 0, "get_global_size": 1}
 
 
 class SubstituteRange(Pass):
@@ -31,16 +31,22 @@ class SubstituteRange(Pass):
 
     def _builtin(self, node: Builtin) -> Expression:
         node = self.descend(node)
-        if node.name not in _ROWS:
+        if node.name not in (*_ROWS, "get_group_id", "get_num_groups"):
             return node
         steps: list[Expression] = []
         axis = self.pin(node.arguments[0], steps)
-        value = cast(node.type, self._given(node.name, axis))
+
+        def drivers(name: str) -> Expression:
+            return cast(UINT, changed(node, name=name, arguments=[axis]))
+
         if node.name == "get_group_id":
-            value = binary(value, "+", changed(node, arguments=[axis]))
-        elif node.name == "get_num_groups":  # The host does not know it if the driver chose the groups.
-            value = tree.Conditional(node.type, value, value, changed(node, arguments=[axis]))
-        return sequence(steps, value)
+            skipped = binary(drivers("get_global_offset"), "-", self._given("get_global_offset", axis))
+            value = binary(binary(skipped, "/", drivers("get_local_size")), "+", drivers(node.name))
+        elif node.name == "get_num_groups":
+            value = binary(self._given("get_global_size", axis), "/", drivers("get_local_size"))
+        else:
+            value = self._given(node.name, axis)
+        return sequence(steps, cast(node.type, value))
 
     def _given(self, name: str, axis: Expression) -> Expression:
         first = 4 * _ROWS[name]

@@ -58,8 +58,6 @@ class Prover:
         self.steering = frozenset(i for i, parameter in plan.inputs.items() if is_integer(parameter.type))
         #: An estimate of one work-item's steps, in the launch that was last analysed.
         self.item_steps = 1.0
-        #: The steps that all analyses have taken.
-        self.effort = 0
         self._loop_sites = frozenset(loop.site for loop in plan.loops if loop.site is not None)
         self._inputs = [(i, isinstance(parameter.type, Opaque)) for i, parameter in plan.inputs.items()]
         self._cache = ProofCache(self._analyse)
@@ -100,8 +98,7 @@ class Prover:
         return proved
 
     def _analyse(self, box: Box) -> frozenset[int]:
-        proved, trips, effort = analyse(self._plan, box, stopping=False)
-        self.effort += effort
+        proved, trips = analyse(self._plan, box, stopping=False)
         if self._estimating:  # The first box is the launch itself.
             self.item_steps, self._estimating = self._item_steps(trips, _GUESSED_TRIPS), False
         steps, items = self._item_steps(trips, inf), prod(each.high for each in box[3:6])
@@ -114,8 +111,7 @@ class Prover:
         return proved | self._loop_sites
 
     def _despite_stops(self, box: Box) -> frozenset[int]:
-        proved, _, effort = analyse(self._plan, box, stopping=True)
-        self.effort += effort
+        proved = analyse(self._plan, box, stopping=True).proved
         return proved and proved | {DESPITE_STOPS}
 
     def _item_steps(self, found: dict[Loop, float] | None, unbounded: float) -> float:

@@ -19,12 +19,11 @@ STEP_BUDGET = 100_000
 
 
 class Findings(NamedTuple):
-    """What holds for every launch in a box, and the `steps` that it took to find out."""
+    """What holds for every launch in a box."""
 
     proved: frozenset[int]
     #: The most trips of each loop that has a site and can be reached. None if the steps ran out.
     trips: dict[tree.Loop, float] | None
-    steps: int
 
 
 def analyse(plan: Plan, box: Box, stopping: bool) -> Findings:
@@ -42,8 +41,8 @@ def analyse(plan: Plan, box: Box, stopping: bool) -> Findings:
     try:
         interpreter.run(plan.kernel.body, state)
     except (OutOfSteps, RecursionError):
-        return Findings(frozenset(), None, terms.steps)
-    return Findings(plan.sites - interpreter.failed, interpreter.trips, terms.steps)
+        return Findings(frozenset(), None)
+    return Findings(plan.sites - interpreter.failed, interpreter.trips)
 
 
 class _Interpreter(Evaluator):

@@ -9,7 +9,7 @@ from webcl._language.proof.intervals import between
 from webcl._language.proof.plan import Plan
 
 #: The most steps of a work-item in a loop that is never cut short.
-SHORT = 10_000
+SHORT = 30_000
 
 _ANY_NUMBER = between(-(2**63), 2**64 - 1)
 _ANY_RANGE = [*[between(0, 2**32)] * 3, *[between(1, 2**32)] * 3, *[between(1, 2**16)] * 3, between(1, 3)]
