@@ -17,19 +17,25 @@ SOURCE = (
     LONG
     + """
 kernel void mark(global uint* out, ulong value) { out[3] = value; }
-kernel void endless(global uint* out, ulong unused) { while (1) {} out[1] = 1; }
-uint below(uint x, uint n) { while (x >= n) x += n / 32; return x; }
+kernel void endless(volatile global uint* out, ulong unused) { while (1) { AT_LAST(out[2]) break; } out[1] = 1; }
+uint below(uint x, uint n) { volatile uint trips = 0; while (x >= n) { AT_LAST(trips) x = 0; } return x; }
 kernel void reduced(global uint* out, ulong n) { out[below(20, n)] = 1; }
 kernel void reduced_together(global uint* out, ulong n) {
+    volatile uint trips = 0;
     uint x = 20;
-    while (x >= n) x += n / 32;
+    while (x >= n) { AT_LAST(trips) x = 0; }
     out[x] = 1;
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 """
 )
 LOOPING = [name for name in re.findall(r"kernel void (\w+)", LONG) if name != "wide"]
-YEARS = 2**62
+# A GPU may be shared, and a failing test must not hold it. There the kernels end by themselves within seconds.
+ON_GPU = bool(
+    webcl.createContext().getInfo(webcl.CONTEXT_DEVICES)[0].getInfo(webcl.DEVICE_TYPE) & webcl.DEVICE_TYPE_GPU
+)
+YEARS = 2**25 if ON_GPU else 2**62
+AT_LAST = f"#define AT_LAST(count) if ({f'count++ > {YEARS}' if ON_GPU else 0})"
 
 
 def line_of(text):
@@ -40,7 +46,7 @@ class Bench:
     def __init__(self, properties=0, source=SOURCE):
         self.context = webcl.createContext()
         self.queue = self.context.createCommandQueue(None, properties)
-        self.program = self.context.createProgram(source)
+        self.program = self.context.createProgram(f"{AT_LAST}\n#line 1\n{source}")
         self.program.build()
         self.whole = self.context.createBuffer(webcl.MEM_READ_WRITE, 128)
         self.out = self.whole.createSubBuffer(webcl.MEM_READ_WRITE, 0, 16)
@@ -57,7 +63,8 @@ class Bench:
     def start(self, *args, **named):
         """Launches a kernel, and waits until it is running."""
         event = self.launch(*args, **named)
-        while status(event) > webcl.RUNNING and not self.queue._state.handle.held:
+        self.queue.flush()
+        while not ON_GPU and status(event) > webcl.RUNNING and not self.queue._state.handle.held:
             time.sleep(0.001)
         time.sleep(0.03)
         return event
@@ -225,14 +232,14 @@ WAITS = {
 @pytest.mark.parametrize(
     ("wait", "name", "loop"),
     [
-        ("finish", "endless", "while (1) {}"),
+        ("finish", "endless", "while (1) {"),
         ("read", "nested", "for (ulong i = 0; i < limit; i++)\n        for (uint j"),
         ("events", "calling", "while (limit--) x = next"),
         ("await", "counted", "for (ulong i = 0; i < limit; i++) x = mixed"),
     ],
 )
 def test_the_wait_that_meets_a_timeout_names_the_loop(make, monkeypatch, wait, name, loop):
-    monkeypatch.setenv("WEBCL_TIMEOUT", "0.1")
+    monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
     bench = make()
     event, later = bench.launch(name, size=(1,), local=None), bench.launch("mark", 3)
     with pytest.raises(webcl.WebCLException) as caught:

@@ -1,7 +1,7 @@
 """A checked launch on its way to the driver: its hidden arguments, and the command that runs it."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -20,9 +20,6 @@ from webcl._runtime.stopping import TimedLaunch
 
 _pack_size = struct.Struct("=Q").pack
 _pack_range = struct.Struct("=8I").pack
-
-#: Is told of each of the driver's events that a launch leads to.
-Started = Callable[[driver.Event], None]
 
 
 class Launch(NamedTuple):
@@ -47,14 +44,15 @@ class Launch(NamedTuple):
             elif kind == "range":
                 driver.set_bytes(kernel, position, _describe_range(self.ndrange))
 
-    def action(self, flag: StopFlag, given: NDRange, started: Started) -> Action:
+    def action(self, lane: Lane, flag: StopFlag, given: NDRange) -> Action:
         """This launch as a command, which may be held while the kernel's arguments change."""
         variant = self.variant
         kernel = variant.shared_kernel(self.signature.name)
 
         def start(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
             self.bind(kernel, flag)
-            started(event := driver.launch(queue, kernel, given.size, given.local, given.offset, wait_for))
+            event = driver.launch(queue, kernel, given.size, given.local, given.offset, wait_for)
+            lane.launched[self.signature.name] = event
             return event
 
         if variant.checked is None or not variant.features.report:
@@ -77,19 +75,15 @@ def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
         flag = flag.another()
         timed = TimedLaunch(name, partial(_place, launch.variant), flag)
 
-    def started(event: driver.Event) -> None:
-        lane.launched[name] = event
-        if watchdog is not None and timed is not None and timed.event is None:
-            timed.event = event
-            watchdog.watch(timed)
+    def action(piece: NDRange) -> Action:
+        start = launch.action(lane, flag, piece)
+        return watchdog.timing(timed, start) if watchdog and timed else start
 
     with lanes.lock:  # Or the flag could be raised before the launch is known to it.
         if given is None:
-            request.submit_on_host(
-                partial(_run_slices, launch, lane, request.queue.device.facts, flag, started)
-            )
+            request.submit_on_host(partial(_run_slices, _slices_of(launch, request), action, lane, flag))
         else:
-            request.submit(launch.action(flag, given, started))
+            request.submit(action(given))
         if launch.variant.features.stop:
             flag.cover(request.command)
         if timed is not None and request.command.outcome is None:
@@ -97,19 +91,23 @@ def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
             timed.command = request.command
 
 
-def _run_slices(
-    launch: Launch, lane: Lane, device: driver.DeviceFacts, flag: StopFlag, started: Started
-) -> None:
-    """Keeps one slice waiting behind the one that runs, so that the device is never idle."""
-    kernel = launch.variant.shared_kernel(launch.signature.name)
+def _slices_of(launch: Launch, request: Request) -> Iterator[NDRange]:
+    device, kernel = request.queue.device.facts, launch.variant.shared_kernel(launch.signature.name)
     largest = min(slices.GROUP, driver.work_group_info(kernel, device.handle, cl.KERNEL_WORK_GROUP_SIZE))
     local = launch.ndrange.local or choose_group(launch.ndrange.size, largest, device)
+    return slices.cut(launch.ndrange, local, device)
+
+
+def _run_slices(
+    pieces: Iterator[NDRange], action: Callable[[NDRange], Action], lane: Lane, flag: StopFlag
+) -> None:
+    """Keeps one slice waiting behind the one that runs, so that the device is never idle."""
     running: list[driver.Event] = []
-    for piece in slices.cut(launch.ndrange, local, device):
+    for piece in pieces:
         if flag.raised:
             break
         with lanes.lock:
-            running.append(launch.action(flag, piece, started)(lane.native, None))
+            running.append(action(piece)(lane.native, None))
         lane.flush()
         if len(running) > 1:
             driver.wait(running.pop(0))

@@ -188,7 +188,7 @@ class Lane:
 
     def enqueue_on_host(self, work: background.Job, needs: Sequence[Command] = ()) -> Command:
         """Runs `work` on a worker thread, at this place in the queue's order."""
-        command = Command(self, self._marker_for_host_work, needs)
+        command = Command(self, self.marker_in_turn, needs)
         command.work = work
         return self._add(command, Order.FREE)
 
@@ -219,8 +219,8 @@ class Lane:
         """The action of a marker whose times may be asked for."""
         return (driver.timed_marker if self.timed else driver.marker)(queue, wait_for)
 
-    def _marker_for_host_work(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
-        """In an in-order queue, host work follows its wait list and all earlier commands. One marker may not."""
+    def marker_in_turn(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+        """A marker that follows its wait list and, in an in-order queue, all earlier commands. One alone may not."""
         if self.in_order and wait_for:
             driver.barrier(queue, wait_for)
             wait_for = None

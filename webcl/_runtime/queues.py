@@ -34,7 +34,7 @@ class Queue(Resource[Lane]):
         timeout, facts = stopping.read_timeout(call), self.device.facts
         with translated(call):
             lane = Lane(driver.create_queue(handle, facts.handle, self.properties), facts, self.properties)
-        self.watchdog = stopping.Watchdog(lane, timeout) if timeout and not context.native else None
+        self.watchdog = stopping.Watchdog(lane, facts, timeout) if timeout and not context.native else None
         super().__init__(context, lane)
         self._retire = weakref.finalize(self, lane.retire)
         self._retire.atexit = False

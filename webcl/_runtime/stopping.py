@@ -13,7 +13,7 @@ from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
 from webcl._runtime import background, lanes, waiting
-from webcl._runtime.lanes import Command, Lane, Order, Overrun
+from webcl._runtime.lanes import Action, Command, Lane, Order, Overrun
 from webcl._runtime.stop_flags import StopFlag
 
 #: Seconds between the watchdog's looks.
@@ -73,22 +73,41 @@ class TimedLaunch:
     place: Callable[[int], str]
     flag: StopFlag
     command: Command | None = None
-    #: The driver's event for the launch, or for a slice of it, once there is one.
-    event: driver.Event | None = None
+    #: Tells whether the kernel has begun, once the driver has it.
+    has_begun: Callable[[], bool] | None = None
     started: float | None = None
 
 
 class Watchdog:
     """Stops each launch of one lane that runs too long. Time spent waiting, or being compiled, does not count."""
 
-    def __init__(self, lane: Lane, seconds: float) -> None:
+    def __init__(self, lane: Lane, device: driver.DeviceFacts, seconds: float) -> None:
         self._lane, self._seconds = lane, seconds
+        self._compiles_at_launch = device.links_kernels
         self._lock = threading.Lock()
         self._launches: dict[TimedLaunch, None] = {}
         self._watching = False
 
-    def watch(self, launch: TimedLaunch) -> None:
-        """Call it once the driver has the launch."""
+    def timing(self, launch: TimedLaunch, start: Action) -> Action:
+        """`start`, which gives the driver the launch or a slice of it, with the clock set to run from the first.
+
+        A driver that compiles at a launch says when the kernel runs. Others may never say so, and there it has
+        begun once a marker before it has ended.
+        """
+
+        def action(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
+            if launch.has_begun is not None:
+                return start(queue, wait_for)
+            marker = None if self._compiles_at_launch else self._lane.marker_in_turn(queue, wait_for)
+            event = start(queue, wait_for)
+            sign, status = (event, cl.RUNNING) if marker is None else (marker, cl.COMPLETE)
+            launch.has_begun = lambda: driver.event_status(sign) <= status
+            self._watch(launch)
+            return event
+
+        return action
+
+    def _watch(self, launch: TimedLaunch) -> None:
         with self._lock:
             self._launches[launch] = None
             idle, self._watching = not self._watching, True
@@ -112,13 +131,13 @@ class Watchdog:
             time.sleep(_TICK)
 
     def _has_ended(self, launch: TimedLaunch) -> bool:
-        if launch.command is None or launch.event is None:
+        if launch.command is None or launch.has_begun is None:
             return False
         try:
             if launch.command.status() <= cl.COMPLETE:
                 return True
             if launch.started is None:
-                if driver.event_status(launch.event) <= cl.RUNNING:
+                if launch.has_begun():
                     launch.started = time.monotonic()
             elif not launch.flag.raised and time.monotonic() - launch.started > self._seconds:
                 self._stop(launch, launch.command)
