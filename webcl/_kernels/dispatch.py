@@ -73,22 +73,23 @@ def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
     flag, timed = lane.stop_flag, None
     if watchdog is not None and launch.variant.features.stop:
         flag = flag.another()
+        lane.other_flags[flag] = None
         timed = TimedLaunch(name, partial(_place, launch.variant), flag)
 
     def action(piece: NDRange) -> Action:
         start = launch.action(lane, flag, piece)
         return watchdog.timing(timed, start) if watchdog and timed else start
 
-    with lanes.lock:  # Or the flag could be raised before the launch is known to it.
-        if given is None:
-            request.submit_on_host(partial(_run_slices, _slices_of(launch, request), action, lane, flag))
-        else:
-            request.submit(action(given))
-        if launch.variant.features.stop:
-            flag.cover(request.command)
-        if timed is not None and request.command.outcome is None:
-            lane.other_flags[flag] = None
-            timed.command = request.command
+    if given is None:
+        request.submit_on_host(partial(_run_slices, _slices_of(launch, request), action, lane, flag))
+    else:
+        request.submit(action(given))
+    if launch.variant.features.stop:
+        flag.cover(request.command)
+    if timed is not None:
+        timed.command = request.command
+        if request.command.outcome is not None:
+            lane.other_flags.pop(flag, None)
 
 
 def _slices_of(launch: Launch, request: Request) -> Iterator[NDRange]:

@@ -107,22 +107,22 @@ class Command:
         return cl.QUEUED if self.lane else cl.SUBMITTED
 
     def cut_short(self, status: int) -> None:
-        """Has this fail once it ends, and with it the commands that the driver takes it to have satisfied."""
-        with lock:
-            self.failure, pending = status, [self]
-            while pending:
-                for dependent in (each() for each in pending.pop().dependents or ()):
-                    if dependent is not None and dependent.failure is None:
-                        dependent.failure = _FAILED_WAIT
-                        pending.append(dependent)
+        """Has this fail once it ends, and with it the commands that the driver takes it to have satisfied.
+
+        It takes no lock, which a thread may be holding while the driver keeps it waiting for this very kernel.
+        """
+        self.failure, pending = status, [self]
+        while pending:
+            for dependent in (each() for each in pending.pop().dependents or ()):
+                if dependent is not None and dependent.failure is None:
+                    dependent.failure = _FAILED_WAIT
+                    pending.append(dependent)
 
     def note_dependent(self, command: "Command") -> None:
+        self.dependents = self.dependents or []
+        self.dependents.append(weakref.ref(command))
         if self.failure is not None:
             command.failure = _FAILED_WAIT
-        elif self.dependents is None:
-            self.dependents = [weakref.ref(command)]
-        else:
-            self.dependents.append(weakref.ref(command))
 
     def settle(self, status: int) -> bool:
         """Ends a user event, and unblocks what waited for it. False if it had ended already."""

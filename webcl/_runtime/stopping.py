@@ -14,12 +14,14 @@ from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
 from webcl._runtime import background, lanes, waiting
 from webcl._runtime.lanes import Action, Command, Lane, Order, Overrun
-from webcl._runtime.stop_flags import StopFlag
+from webcl._runtime.stop_flags import STOPPED, StopFlag
 
 #: Seconds between the watchdog's looks.
 _TICK = 0.005
 #: The most seconds that a dying process waits for its kernels to stop.
 _GRACE = 1.0
+#: Not the lanes' lock, which a thread may be holding while the driver keeps it waiting for the kernel.
+_replacing = threading.RLock()
 
 
 def abort(call: str, lane: Lane) -> None:
@@ -33,7 +35,7 @@ def abort(call: str, lane: Lane) -> None:
 
 
 def _raise_flags(lane: Lane) -> list[StopFlag]:
-    with lanes.lock:
+    with _replacing:
         lane.other_flags[lane.stop_flag] = None
         lane.stop_flag = lane.stop_flag.another()
         flags = list(lane.other_flags)
@@ -146,10 +148,9 @@ class Watchdog:
         return False
 
     def _stop(self, launch: TimedLaunch, command: Command) -> None:
-        with lanes.lock:
-            command.cut_short(cl.OUT_OF_RESOURCES)
-            self._lane.overruns.append(Overrun(command, partial(self._describe, launch)))
-            launch.flag.raise_()
+        self._lane.overruns.append(Overrun(command, partial(self._describe, launch)))
+        command.cut_short(STOPPED)
+        launch.flag.raise_()
 
     def _describe(self, launch: TimedLaunch) -> str:
         site = launch.flag.blamed_site()

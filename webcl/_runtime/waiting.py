@@ -116,7 +116,7 @@ def refuse_overrun(call: str, command: Command) -> None:
         return
     with lock:
         overruns = command.lane.overruns
-        met = [each for each in overruns if each.launch.status() < 0 and _follows(command, each.launch)]
+        met = [each for each in list(overruns) if each.launch.status() < 0 and _follows(command, each.launch)]
         for each in met:
             overruns.remove(each)
     if met:

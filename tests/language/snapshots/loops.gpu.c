@@ -58,7 +58,7 @@ kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global u
     } while ((!(wcl_due((private int*)&wcl_fuel_9, wcl_trips_13 * 4, wcl_stop_4) && wcl_blame(wcl_stop_4, (wcl_trips_13 == 25000) * 4u))) && (wcl_trips_13 == 25000));
     barrier((uint)(int)(CLK_GLOBAL_MEM_FENCE));
   }
-  if (wcl_due((private int*)&wcl_fuel_9, 0, wcl_stop_4)) {
+  if (wcl_raised_now(wcl_stop_4)) {
     return;
   }
   wcl_i_8 = 0;

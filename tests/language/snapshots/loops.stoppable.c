@@ -5,10 +5,7 @@
 #pragma OPENCL EXTENSION cl_khr_local_int32_extended_atomics : enable
 typedef int wcl_array_11[2];
 static inline __attribute__((always_inline)) uint wcl_raised_now(volatile global uint *stop) {
-  return stop[32 * (1)];
-}
-static inline __attribute__((always_inline)) int wcl_due(volatile global uint *stop) {
-  return stop[32];
+  return stop[32 * 1];
 }
 static inline __attribute__((always_inline)) void wcl_vote(local int *ballots, private int *turn, int due) {
   ballots[*turn] = due;
@@ -54,17 +51,17 @@ kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global u
   wcl_sum_6 = 0;
   wcl_round_7 = 0;
 #pragma nounroll
-  for (; (!((wcl_vote((local int*)&wcl_ballots_12, (private int*)&wcl_turn_10, wcl_due(wcl_stop_4)), barrier((uint)(CLK_LOCAL_MEM_FENCE)), wcl_voted((local int*)&wcl_ballots_12, (private int*)&wcl_turn_10)) && wcl_blame(wcl_stop_4, 5u))) && (wcl_round_7 < wcl_n_2); wcl_round_7 = (int)((uint)wcl_round_7 + 1u)) {
+  for (; (!((wcl_vote((local int*)&wcl_ballots_12, (private int*)&wcl_turn_10, wcl_raised_now(wcl_stop_4)), barrier((uint)(CLK_LOCAL_MEM_FENCE)), wcl_voted((local int*)&wcl_ballots_12, (private int*)&wcl_turn_10)) && wcl_blame(wcl_stop_4, 5u))) && (wcl_round_7 < wcl_n_2); wcl_round_7 = (int)((uint)wcl_round_7 + 1u)) {
     wcl_i_8 = (int)(ulong)((((uint)get_global_offset(0u) - wcl_axis(wcl_range_5.s0123, 0u)) / (uint)get_local_size(0u)) + (uint)get_group_id(0u));
     do {
       wcl_trips_13 = 0;
       for (; (wcl_trips_13 < 5000) && (wcl_i_8 < wcl_n_2); (wcl_i_8 = (int)((uint)wcl_i_8 + 1u), wcl_trips_13 = wcl_trips_13 + 1)) {
         wcl_sum_6 = (int)((uint)wcl_sum_6 + (uint)wcl_i_8);
       }
-    } while ((wcl_trips_13 == 5000) && (!(wcl_due(wcl_stop_4) && wcl_blame(wcl_stop_4, 4u))));
+    } while ((wcl_trips_13 == 5000) && (!(wcl_raised_now(wcl_stop_4) && wcl_blame(wcl_stop_4, 4u))));
     barrier((uint)(int)(CLK_GLOBAL_MEM_FENCE));
   }
-  if (wcl_due(wcl_stop_4)) {
+  if (wcl_raised_now(wcl_stop_4)) {
     return;
   }
   wcl_i_9 = 0;

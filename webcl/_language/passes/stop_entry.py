@@ -33,7 +33,12 @@ class StopAtEntry(Pass):
         """A CPU reads afresh for each group anyway, and a volatile read would keep it from using vectors."""
         function, gpu = self.function, self.variant.target.gpu
         fresh = function.site not in self.variant.proved if gpu else function.name in self._polling
-        name, qualifier = ("wcl_raised_now", "volatile") if fresh else ("wcl_raised", "const")
-        line = f"1 + (uint)get_group_id(0) % {STOP_FLAGS}" if gpu and fresh else "1"
-        heading = f"uint {name}({qualifier} global uint *stop)"
-        return helpers.call(UINT, heading, f"return stop[{STOP_FLAG_WORD} * ({line})];", self.hidden("stop"))
+        return flag_value(self, fresh)
+
+
+def flag_value(within: Pass, fresh: bool) -> Expression:
+    """The stop flag, read past any cache if `fresh`."""
+    name, qualifier = ("wcl_raised_now", "volatile") if fresh else ("wcl_raised", "const")
+    line = f"(1 + (uint)get_group_id(0) % {STOP_FLAGS})" if within.variant.target.gpu and fresh else "1"
+    heading = f"uint {name}({qualifier} global uint *stop)"
+    return helpers.call(UINT, heading, f"return stop[{STOP_FLAG_WORD} * {line}];", within.hidden("stop"))

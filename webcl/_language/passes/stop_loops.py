@@ -17,6 +17,7 @@ from webcl._language.interface import STOP_FLAG_WORD
 from webcl._language.passes import helpers
 from webcl._language.passes.nodes import ZERO, assign, binary, changed, read, sequence
 from webcl._language.passes.rewriting import Pass, Rewriter, Rule
+from webcl._language.passes.stop_entry import flag_value
 from webcl._language.proof.outline import register_of
 from webcl._language.tree import (
     Call,
@@ -85,7 +86,8 @@ class StopLoops(Pass):
             return self.rewrite_all(function.body)
         cut = max((at + 1 for at, node in enumerate(function.body) if self._waits(node)), default=0)
         head, tail = function.body[:cut], function.body[cut:]
-        between = [self._return_if_stopped(ZERO)] if self._polls(*head) else []
+        # Another work-item may have been cut short before the barrier, and left this one a wrong input.
+        between = [If([(flag_value(self, fresh=True), [Return(None)])], [])] if self._polls(*head) else []
         return self.rewrite_all([*head, *between, *self._returning(tail, ZERO)])
 
     def _declare(self, name: str) -> Expression:
@@ -145,11 +147,10 @@ class StopLoops(Pass):
 
     def _due(self, steps: Expression) -> Expression:
         """Whether this work-item, `steps` after it last asked, has seen the flag raised."""
-        stop = self.hidden("stop")
-        if self.variant.target.gpu:
-            heading = f"int wcl_due(private int *fuel, int spent, {_STOP})"
-            return helpers.call(INT, heading, _DUE, self._carried["fuel"], steps, stop)
-        return helpers.call(INT, f"int wcl_due({_STOP})", f"return stop[{STOP_FLAG_WORD}];", stop)
+        if not self.variant.target.gpu:
+            return flag_value(self, fresh=True)
+        heading = f"int wcl_due(private int *fuel, int spent, {_STOP})"
+        return helpers.call(INT, heading, _DUE, self._carried["fuel"], steps, self.hidden("stop"))
 
     def _vote(self, due: Expression) -> Expression:
         """One work-item's `due`, and the same for the whole group. Which one's does not matter."""
