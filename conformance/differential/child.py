@@ -73,4 +73,5 @@ def _serve(connection: "Connection[Any, Any]", folder: str, environment: dict[st
         try:
             connection.send((None, function(*arguments)))
         except Exception as error:
-            connection.send((f"{type(error).__name__}: {error}", None))
+            first_error = next((line for line in str(error).splitlines() if "error:" in line), error)
+            connection.send((f"{type(error).__name__}: {first_error}", None))

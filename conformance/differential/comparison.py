@@ -100,7 +100,7 @@ class Comparison:
                     break
 
     def _unbuilt(self, code: Code, failure: Failure) -> Finding:
-        reason = next((line for line in failure.detail.splitlines() if "error:" in line), str(failure))
+        reason = failure.detail if failure.kind == "raised" else str(failure)
         try:
             self._plain.call(sides.build_plain, code)
         except Failure:
@@ -159,8 +159,9 @@ class Comparison:
             return Verdict.SAME, ""
         if any(_difference(plain(code, launch), expected) for _ in range(_REPEATS)):
             return Verdict.UNSETTLED, detail
-        if _difference(plain(code, launch, _LEFTOVER), expected):
-            return Verdict.UNWRITTEN, detail
+        soiled = [_difference(plain(code, launch, _LEFTOVER), expected) for _ in range(_REPEATS)]
+        if any(soiled):
+            return Verdict.UNWRITTEN if all(soiled) else Verdict.UNSETTLED, detail
         if any(each.dtype.kind == "f" for each in expected.outputs.values()):
             unfused = plain(code.unfused(), launch)
             if not _differences(self._run_ours(code.unfused(), launch), unfused):
