@@ -66,3 +66,18 @@ def test_a_loop_in_a_branch(barrier):
         out = np.zeros(8, np.int32)
         program.run("k", out, np.int32([10, 20, 30, 40]), route, 2, items=8, group=4)
         assert out.tolist() == list(range(seen, seen + 8))
+
+
+def test_reports_from_a_loop_that_only_the_first_work_item_runs():
+    source = """kernel void k(global float *a, global float *sum, int count, int stride) {
+        int id = get_global_id(0);
+        if (id == 0) {
+            float squares = 0;
+            for (int i = 0; i < count; i++) squares += a[i * stride] * a[i * stride];
+            *sum = sqrt(squares);
+        }
+    }"""
+    length = np.zeros(1, np.float32)
+    faults = harness.Guarded(source, report=True).run("k", np.float32([3, 0, 4]), length, 3, 2, items=8)
+    assert length[0] == 5
+    assert [(fault.index, fault.work_item) for fault in faults] == [(4, (0, 0, 0))] * 2

@@ -35,6 +35,12 @@ kernel void gather(global float* wcl_out_1, global float* wcl_values_2, global i
   ulong wcl_values_count_16;
   uint wcl_values_count_17;
   float wcl_t_18;
+  uint wcl_id_19;
+  uint wcl_id_20;
+  uint wcl_id_21;
+  wcl_id_19 = (uint)get_global_id(0);
+  wcl_id_20 = (uint)get_global_id(1);
+  wcl_id_21 = (uint)get_global_id(2);
   wcl_starts_count_12 = wcl_starts_size_6 / 4ul;
   wcl_starts_count_13 = (wcl_starts_count_12 < 2147483648ul) ? (uint)wcl_starts_count_12 : 2147483648u;
   wcl_out_count_14 = wcl_out_size_4 / 4ul;
@@ -43,11 +49,11 @@ kernel void gather(global float* wcl_out_1, global float* wcl_values_2, global i
   wcl_values_count_17 = (wcl_values_count_16 < 2147483648ul) ? (uint)wcl_values_count_16 : 2147483648u;
   wcl_row_8 = (int)get_global_id(0u);
   wcl_t_11 = (int)((uint)wcl_row_8 + 1u);
-  wcl_end_9 = ((wcl_likely((uint)wcl_t_11 < wcl_starts_count_13)) || (wcl_record(wcl_report_7, 2u, (long)wcl_t_11, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_starts_3[wcl_t_11] : 0;
-  wcl_j_10 = ((wcl_likely((uint)wcl_row_8 < wcl_starts_count_13)) || (wcl_record(wcl_report_7, 3u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_starts_3[wcl_row_8] : 0;
+  wcl_end_9 = ((wcl_likely((uint)wcl_t_11 < wcl_starts_count_13)) || (wcl_record(wcl_report_7, 2u, (long)wcl_t_11, wcl_id_19, wcl_id_20, wcl_id_21), 0)) ? wcl_starts_3[wcl_t_11] : 0;
+  wcl_j_10 = ((wcl_likely((uint)wcl_row_8 < wcl_starts_count_13)) || (wcl_record(wcl_report_7, 3u, (long)wcl_row_8, wcl_id_19, wcl_id_20, wcl_id_21), 0)) ? wcl_starts_3[wcl_row_8] : 0;
   for (; wcl_j_10 < wcl_end_9; wcl_j_10 = (int)((uint)wcl_j_10 + 1u)) {
-    wcl_t_18 = (((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_out_1[wcl_row_8] : 0.0f) + ((((wcl_likely((uint)wcl_j_10 < wcl_values_count_17)) || (wcl_record(wcl_report_7, 5u, (long)wcl_j_10, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) ? wcl_values_2[wcl_j_10] : 0.0f) / (float)(int)((uint)wcl_end_9 - (uint)wcl_j_10));
-    if ((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, get_global_id(0), get_global_id(1), get_global_id(2)), 0)) {
+    wcl_t_18 = (((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, wcl_id_19, wcl_id_20, wcl_id_21), 0)) ? wcl_out_1[wcl_row_8] : 0.0f) + ((((wcl_likely((uint)wcl_j_10 < wcl_values_count_17)) || (wcl_record(wcl_report_7, 5u, (long)wcl_j_10, wcl_id_19, wcl_id_20, wcl_id_21), 0)) ? wcl_values_2[wcl_j_10] : 0.0f) / (float)(int)((uint)wcl_end_9 - (uint)wcl_j_10));
+    if ((wcl_likely((uint)wcl_row_8 < wcl_out_count_15)) || (wcl_record(wcl_report_7, 7u, (long)wcl_row_8, wcl_id_19, wcl_id_20, wcl_id_21), 0)) {
       wcl_out_1[wcl_row_8] = wcl_t_18;
     }
   }

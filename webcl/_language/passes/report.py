@@ -28,5 +28,7 @@ class ReportFaults(Pass):
         return {Guard: self._guard}
 
     def _guard(self, node: Guard) -> Expression:
-        arguments = [self.hidden("report"), Constant(UINT, node.site + 1), cast(LONG, node.index), *_IDS]
+        # Intel's compiler can crash if a loop asks for them under a test such as `id == 0`.
+        ids = [self.once(id, "id", cast(UINT, id)) for id in _IDS]
+        arguments = [self.hidden("report"), Constant(UINT, node.site + 1), cast(LONG, node.index), *ids]
         return Logical(INT, "||", node, sequence([Helper(VOID, "wcl_record", arguments, _RECORD)], ZERO))
