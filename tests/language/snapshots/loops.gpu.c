@@ -52,7 +52,7 @@ kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global u
     wcl_i_7 = (int)get_group_id(0u);
     do {
       wcl_trips_13 = 0;
-      for (; (wcl_trips_13 < 25000) && (wcl_i_7 < wcl_n_2); (wcl_i_7 = (int)((uint)wcl_i_7 + 1u), wcl_trips_13 = wcl_trips_13 + 1)) {
+      for (; (wcl_trips_13 < 25000) & (!(!(wcl_i_7 < wcl_n_2))); (wcl_i_7 = (int)((uint)wcl_i_7 + 1u), wcl_trips_13 = wcl_trips_13 + 1)) {
         wcl_sum_5 = (int)((uint)wcl_sum_5 + (uint)wcl_i_7);
       }
     } while ((!(wcl_due((private int*)&wcl_fuel_9, wcl_trips_13 * 4, wcl_stop_4) && wcl_blame(wcl_stop_4, (wcl_trips_13 == 25000) * 4u))) && (wcl_trips_13 == 25000));

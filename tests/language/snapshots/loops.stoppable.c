@@ -55,7 +55,7 @@ kernel void k(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3, global u
     wcl_i_8 = (int)(ulong)((((uint)get_global_offset(0u) - wcl_axis(wcl_range_5.s0123, 0u)) / (uint)get_local_size(0u)) + (uint)get_group_id(0u));
     do {
       wcl_trips_13 = 0;
-      for (; (wcl_trips_13 < 5000) && (wcl_i_8 < wcl_n_2); (wcl_i_8 = (int)((uint)wcl_i_8 + 1u), wcl_trips_13 = wcl_trips_13 + 1)) {
+      for (; (wcl_trips_13 < 5000) & (!(!(wcl_i_8 < wcl_n_2))); (wcl_i_8 = (int)((uint)wcl_i_8 + 1u), wcl_trips_13 = wcl_trips_13 + 1)) {
         wcl_sum_6 = (int)((uint)wcl_sum_6 + (uint)wcl_i_8);
       }
     } while ((wcl_trips_13 == 5000) && (!(wcl_raised_now(wcl_stop_4) && wcl_blame(wcl_stop_4, 4u))));

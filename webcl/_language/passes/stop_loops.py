@@ -41,6 +41,7 @@ _DUE = f"""if ((*fuel -= spent) < 0) *fuel = stop[{STOP_FLAG_WORD}] ? -1 : {_GPU
   return *fuel < 0;"""
 _BLAME = "uint first = stop[0];\n  stop[0] = first ? first : tag;\n  return 1;"
 _STOP = "volatile global uint *stop"
+_EFFECTS = (tree.Assign, tree.Initialize, tree.Clear, Call, tree.Window)
 
 #: What a work-item carries from loop to loop. Two ballots take turns, so that one barrier serves a vote.
 _CARRIED: dict[str, tuple[Space, int]] = {
@@ -133,7 +134,7 @@ class StopLoops(Pass):
         within, count = binary(read(trips), "<", length), assign(trips, binary(read(trips), "+", 1))
         strip = changed(
             loop,
-            condition=Logical(INT, "&&", within, loop.condition) if loop.condition else within,
+            condition=_both(within, loop.condition) if loop.condition else within,
             step=sequence([loop.step], count) if loop.step else count,
         )
         if self.variant.target.gpu and not self.function.kernel:
@@ -200,6 +201,13 @@ class StopLoops(Pass):
             else:
                 result += [node, self._return_if_stopped(tag)]
         return result
+
+
+def _both(within: Expression, condition: Expression) -> Expression:
+    """With no branch between them, if evaluating `condition` once more does no harm. A GPU unrolls only that."""
+    if any(type(node) in _EFFECTS for node in walk([condition])):
+        return Logical(INT, "&&", within, condition)
+    return binary(within, "&", tree.Unary(INT, "!", tree.Unary(INT, "!", condition)))
 
 
 def _tag(loop: Loop) -> Expression:

@@ -36,6 +36,8 @@ DESPITE_STOPS = -1
 _CPU_GROUP_STEPS = 20_000_000
 _GPU_ITEM_STEPS = 500_000
 _GPU_LAUNCH_STEPS = 10_000_000_000
+#: A GPU shares its time among about this many work-items. With fewer, each is quicker, up to a limit.
+_GPU_ITEMS, _GPU_MOST_SPEEDUP = 250_000, 8
 _LARGEST_CHOSEN_GROUP = 4096
 #: What a loop is taken to make, in an estimate, if nothing bounds it.
 _GUESSED_TRIPS = 32
@@ -103,7 +105,11 @@ class Prover:
             self.item_steps, self._estimating = self._item_steps(trips, _GUESSED_TRIPS), False
         steps, items = self._item_steps(trips, inf), prod(each.high for each in box[3:6])
         group = prod(each.high for each in box[6:9]) if box[6].low else min(items, _LARGEST_CHOSEN_GROUP)
-        if steps > (_GPU_ITEM_STEPS if self._gpu else _CPU_GROUP_STEPS / group) and self._loop_sites:
+        speedup = min(max(1, _GPU_ITEMS / items), _GPU_MOST_SPEEDUP)
+        if (
+            steps > (_GPU_ITEM_STEPS * speedup if self._gpu else _CPU_GROUP_STEPS / group)
+            and self._loop_sites
+        ):
             return self._despite_stops(box) if proved else proved
         entry = self._plan.kernel.site
         if entry is not None and steps * items <= _GPU_LAUNCH_STEPS:
