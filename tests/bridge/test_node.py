@@ -174,6 +174,29 @@ def test_node_does_not_outlive_python(script, loop, ending, message):
     assert left_behind(file) == []
 
 
+SPINNING = """
+    const context = webcl.createContext(), queue = context.createCommandQueue();
+    const program = context.createProgram("kernel void spin(volatile global int* a) { while (!a[0]); }");
+    program.build();
+    const kernel = program.createKernel("spin");
+    kernel.setArg(0, context.createBuffer(webcl.MEM_READ_WRITE, 4));
+    queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+    queue.flush();
+"""
+
+
+def test_a_script_hears_of_a_kernel_that_timed_out(script):
+    file = script(f"{SPINNING} try {{ queue.finish() }} catch (error) {{ console.log(error.name) }}")
+    assert webcl_run(file, WEBCL_TIMEOUT="0.1").stdout == "OUT_OF_RESOURCES\n"
+
+
+def test_the_end_of_a_script_stops_its_kernel(script):
+    """A process that had to leave a kernel running would skip Python's exit handlers."""
+    words = ["run", str(script(SPINNING))]
+    program = f"import atexit, webcl._cli; atexit.register(print, 'idle'); webcl._cli.main({words!r})"
+    assert processes.output_of(program) == "idle"
+
+
 @pytest.mark.parametrize(
     ("last", "ending", "status"),
     [
@@ -183,16 +206,7 @@ def test_node_does_not_outlive_python(script, loop, ending, message):
     ],
 )
 def test_an_endless_kernel_does_not_hold_up_the_end(script, last, ending, status):
-    file = script(f"""
-        const context = webcl.createContext(), queue = context.createCommandQueue();
-        const program = context.createProgram("kernel void spin(volatile global int* a) {{ while (!a[0]); }}");
-        program.build();
-        const kernel = program.createKernel("spin");
-        kernel.setArg(0, context.createBuffer(webcl.MEM_READ_WRITE, 4));
-        queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
-        queue.flush();
-        console.log("ready");
-        {last}""")
+    file = script(f"{SPINNING} console.log('ready'); {last}")
     with running(file) as python:
         assert python.stdout.readline() == "ready\n"
         if ending:

@@ -7,9 +7,9 @@ import threading
 import warnings
 from pathlib import Path
 
-from webcl._runtime import process
+from webcl._runtime import process, stopping
 
-#: Seconds that exit waits for kernels whose program has gone. One of them may never end.
+#: Seconds that exit waits for native kernels whose program has gone. They cannot be stopped, and may never end.
 _GRACE = 2.0
 
 
@@ -67,6 +67,7 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
         status = 128 + signal.SIGINT
     except SystemExit as request:
         status = int(request.code or 0)
+    stopping.stop_everything()
     timer = threading.Timer(_GRACE, process.exit_now, [status])
     timer.daemon = True
     timer.start()
