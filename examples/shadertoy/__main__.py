@@ -109,9 +109,8 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        sys.excepthook = lambda *_: (
-            None
-        )  # Ending by the interrupt, without its traceback, waits for no kernel.
+        # Ending by the interrupt stops any kernel that is running. Only its traceback is left out.
+        sys.excepthook = lambda *_: None
         raise
     return 0
 

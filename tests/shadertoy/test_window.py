@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from PIL import ImageGrab
 from tests.shadertoy.running import command, environment, kernel, run
 
 BLUE, GREEN = (0, 0, 255), (0, 255, 0)
+ENDLESS = kernel("x, x, x").replace("    write", "    float x = 0;\n    while (x < 2) x = sin(x);\n    write")
 
 
 @contextmanager
@@ -48,6 +50,17 @@ class Desktop:
             chain, env=environment(DISPLAY=self.display), capture_output=True, text=True
         ).stdout
 
+    def escape(self):
+        self.xdotool("windowfocus", "--sync")
+        self.xdotool("key", "--window", "0", "Escape")
+
+    def save_endless(self, file):
+        """Save a kernel that never ends, and give it time to start once it has been built."""
+        builds = self.log.read_text().count("warp size")
+        file.write_text(ENDLESS)
+        self.until(lambda: self.log.read_text().count("warp size") > builds)
+        time.sleep(1.5)
+
     def shows(self, x, y, colour):
         return np.allclose(ImageGrab.grab(xdisplay=self.display).getpixel((x, y)), colour, atol=4)
 
@@ -63,10 +76,17 @@ class Desktop:
 
 
 @contextmanager
-def desktop_with(display, file):
+def desktop_with(display, file, **variables):
     log = file.with_suffix(".log")
-    options = {"env": environment(DISPLAY=display), "cwd": file.parent, "stderr": subprocess.STDOUT}
-    with log.open("w") as out, started(command(file, "--size=256x192"), stdout=out, **options) as example:
+    options = {
+        "env": environment(DISPLAY=display, **variables),
+        "cwd": file.parent,
+        "stderr": subprocess.STDOUT,
+    }
+    with (
+        log.open("w") as out,
+        started(command(file, "--size=256x192", "--verbose"), stdout=out, **options) as example,
+    ):
         desktop = Desktop(display, example, log)
         desktop.until(lambda: "fps" in desktop.xdotool("getwindowname"))
         desktop.xdotool("windowmove", "0", "0")
@@ -91,8 +111,7 @@ def test_resize_break_mend_and_close(display, tmp_path):
         file.write_text(kernel("0.0f, 0.0f, 1.0f"))
         desktop.until(lambda: desktop.shows(2, 2, BLUE))
 
-        desktop.xdotool("windowfocus", "--sync")
-        desktop.xdotool("key", "--window", "0", "Escape")
+        desktop.escape()
         assert desktop.example.wait(60) == 0
 
 
@@ -103,6 +122,30 @@ def test_a_kernel_that_starts_broken_can_be_mended(display, tmp_path):
         desktop.until(lambda: desktop.shows(2, 2, (54, 0, 7)))
         file.write_text(kernel("0.0f, 0.0f, 1.0f"))
         desktop.until(lambda: desktop.shows(2, 2, BLUE))
+
+
+def test_a_frame_that_overruns_is_stopped_and_the_next_save_is_loaded(display, tmp_path):
+    file = tmp_path / "live.cl"
+    file.write_text(kernel("0.0f, 1.0f, 0.0f"))
+    with desktop_with(display, file, WEBCL_TIMEOUT="1") as desktop:
+        file.write_text(ENDLESS)
+        desktop.until(lambda: desktop.shows(2, 2, (54, 25, 7)))  # The banner, over the last good kernel.
+        assert re.search(r"was stopped, in the loop at line 5.*WEBCL_TIMEOUT", desktop.log.read_text())
+        file.write_text(kernel("0.0f, 0.0f, 1.0f"))
+        desktop.until(lambda: desktop.shows(2, 2, BLUE))
+
+
+@pytest.mark.parametrize("leave", ["escape", "ctrl-c"])
+def test_the_window_answers_during_an_endless_frame(display, tmp_path, leave):
+    file = tmp_path / "live.cl"
+    file.write_text(kernel("0.0f, 1.0f, 0.0f"))
+    with desktop_with(display, file, WEBCL_TIMEOUT="0") as desktop:
+        desktop.save_endless(file)
+        file.write_text(kernel("0.0f, 0.0f, 1.0f"))
+        desktop.until(lambda: desktop.shows(2, 2, BLUE))
+        desktop.save_endless(file)
+        desktop.escape() if leave == "escape" else desktop.example.send_signal(signal.SIGINT)
+        assert desktop.example.wait(60) == (0 if leave == "escape" else -signal.SIGINT)
 
 
 def test_frames_closes_the_window(display, tmp_path):
