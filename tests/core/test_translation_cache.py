@@ -43,6 +43,15 @@ def test_the_cache_is_bounded(entries, monkeypatch):
         assert len(entries()) <= 4
 
 
+def test_only_entries_are_deleted(entries, monkeypatch):
+    monkeypatch.setattr(translation_cache, "MAX_ENTRIES", 2)
+    text(0)
+    (notes := entries()[0].with_name("notes")).touch()
+    for number in range(1, 6):
+        text(number)
+    assert notes.exists()
+
+
 def test_processes_may_fill_it_at_once_and_then_need_no_parser(entries):
     report = "launch(); print(first(), 'webcl._language.reader' in sys.modules)"
     racers = [

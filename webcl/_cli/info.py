@@ -7,7 +7,7 @@ from typing import Any
 
 import webcl.strict as webcl
 from webcl._api.devices import device_state
-from webcl._driver import INSTALL_ADVICE
+from webcl._driver import why_no_device
 
 _TYPES = {
     webcl.DEVICE_TYPE_CPU: "CPU",
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif devices:
         print("\n\n".join(_as_text(device) for device in devices))
     if not devices:
-        print(f"webcl: there is no OpenCL device. {INSTALL_ADVICE}", file=sys.stderr)
+        print(f"webcl: {why_no_device()}", file=sys.stderr)
     return 0 if any(device["works"] for device in devices) else 1
 
 

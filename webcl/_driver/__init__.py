@@ -4,7 +4,7 @@ Nothing here checks a WebCL rule. The layers above check them all first, because
 Failures surface as `Error`, whose `code` is the OpenCL status.
 """
 
-from webcl._driver.cache_folder import cache_home
+from webcl._driver import cache_folder
 from webcl._driver.commands import (
     barrier,
     copy_buffer,
@@ -28,13 +28,13 @@ from webcl._driver.commands import (
     write_image,
 )
 from webcl._driver.discovery import (
-    INSTALL_ADVICE,
     VENDOR,
     VENDOR_EXTENSION,
     VENDOR_QUERIES,
     DeviceFacts,
     discover,
     query,
+    why_no_device,
 )
 from webcl._driver.flags import LiveBuffer
 from webcl._driver.handles import (
@@ -55,6 +55,7 @@ from webcl._driver.handles import (
     set_bytes,
     set_object,
 )
+from webcl._driver.obstacles import obstacle_to_compiling, obstacle_to_linking, require_headroom
 from webcl._driver.pinned import is_pinned, pinned_bytes
 from webcl._driver.pocl import missing_link_tools
 from webcl._driver.programs import (
@@ -87,7 +88,6 @@ from webcl._driver.resources import (
 )
 
 __all__ = [
-    "INSTALL_ADVICE",
     "VENDOR",
     "VENDOR_EXTENSION",
     "VENDOR_QUERIES",
@@ -109,7 +109,7 @@ __all__ = [
     "Sampler",
     "barrier",
     "build",
-    "cache_home",
+    "cache_folder",
     "context_of",
     "copy_buffer",
     "copy_buffer_rect",
@@ -138,6 +138,8 @@ __all__ = [
     "local_memory",
     "marker",
     "missing_link_tools",
+    "obstacle_to_compiling",
+    "obstacle_to_linking",
     "parameter_count",
     "pinned_bytes",
     "prepare_for_kernels",
@@ -146,6 +148,7 @@ __all__ = [
     "read_buffer",
     "read_buffer_rect",
     "read_image",
+    "require_headroom",
     "required_group_size",
     "scratch_buffer",
     "set_bytes",
@@ -153,6 +156,7 @@ __all__ = [
     "size_of",
     "timed_marker",
     "wait",
+    "why_no_device",
     "work_group_info",
     "wrap_buffer",
     "wrap_image",

@@ -7,9 +7,9 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from webcl import constants as cl
-from webcl._driver import cache_folder, pocl
+from webcl._driver import cache_folder, obstacles, pocl, pocl_folder
 from webcl._driver.handles import Device, Error, Platform, raw
-from webcl._driver.signals import signal_handlers_kept
+from webcl._driver.signals import signal_handlers_kept, signals_blocked
 
 INSTALL_ADVICE = (
     "Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU: "
@@ -82,11 +82,19 @@ def discover() -> list[DeviceFacts]:
 @cache
 def _discover() -> list[DeviceFacts]:
     cache_folder.ensure_writable()
-    with signal_handlers_kept():
+    obstacles.require_headroom()
+    with pocl_folder.chosen(), signal_handlers_kept(), signals_blocked():
         platforms = [_devices_of(platform) for platform in _platforms()]
     ranked = sorted(filter(None, platforms), key=lambda devices: _rank(devices[0]))
     in_order = (device for devices in ranked for device in devices)
     return [device._replace(number=number) for number, device in enumerate(in_order)]
+
+
+def why_no_device() -> str:
+    """The cause and the remedy, if `discover` finds nothing."""
+    has_pocl = any(platform.name == pocl.PLATFORM_NAME for platform in _platforms())
+    problem = pocl_folder.problem() if has_pocl else None
+    return problem or f"there is no OpenCL device. {INSTALL_ADVICE}"
 
 
 def _platforms() -> list[Platform]:

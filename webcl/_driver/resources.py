@@ -33,10 +33,15 @@ def create_buffer(context: Context, size: int, data: object, spare_queue: Callab
         data = bytes(size)
     if data is not None:
         return copied_buffer(context, size, data)
-    buffer = Buffer(context, cl.MEM_READ_WRITE, size)
+    buffer = Buffer(context, cl.MEM_READ_WRITE | _at_once(context), size)
     pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
     raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
     return buffer
+
+
+def _at_once(context: Context) -> int:
+    """The flag that makes a CPU's driver allocate now. PoCL otherwise does so at first use, and ignores a failure."""
+    return cl.MEM_ALLOC_HOST_PTR if all(device.type & cl.DEVICE_TYPE_CPU for device in context.devices) else 0
 
 
 def copied_buffer(context: Context, size: int, data: object) -> Buffer:
@@ -55,7 +60,7 @@ def _with_host_memory(context: Context, host_flag: int, size: int, data: object)
 
 def scratch_buffer(queue: Queue, size: int) -> Buffer:
     """A buffer of undefined bytes."""
-    return Buffer(queue.context, cl.MEM_READ_WRITE, size)
+    return Buffer(queue.context, cl.MEM_READ_WRITE | _at_once(queue.context), size)
 
 
 def context_of(owner: Queue | Buffer | Image) -> Context:
@@ -91,7 +96,7 @@ def create_image(
     native_format = raw.ImageFormat(*image_format)
     if data is not None:
         return create(context, flags | cl.MEM_COPY_HOST_PTR, native_format, shape, hostbuf=data)
-    image = create(context, flags, native_format, shape)
+    image = create(context, flags | _at_once(context), native_format, shape)
     raw.enqueue_fill_image(spare_queue(), image, np.zeros(4, np.uint32), (0,) * len(shape), shape).wait()
     return image
 

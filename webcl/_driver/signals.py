@@ -1,10 +1,29 @@
-"""Keeping the program's signal handlers from the drivers."""
+"""Keeping the program's signal handlers from the drivers, and its signals from their linker."""
 
 import ctypes
 import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+#: Those that are sent to a program from outside, and that it may handle.
+_NAMES = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGTERM", "SIGPIPE")
+
+
+@contextmanager
+def signals_blocked() -> Iterator[None]:
+    """Threads and processes that start within this inherit the block, and so do those that they start.
+
+    A terminal sends Ctrl-C to the whole process group, and PoCL aborts if that kills its linker.
+    """
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.Signals[name] for name in _NAMES])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 @contextmanager
@@ -18,8 +37,7 @@ def signal_handlers_kept() -> Iterator[None]:
         yield
         return
     sigaction = ctypes.CDLL(None).sigaction
-    names = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGTERM", "SIGPIPE")
-    saved = {int(signal.Signals[name]): ctypes.create_string_buffer(256) for name in names}
+    saved = {int(signal.Signals[name]): ctypes.create_string_buffer(256) for name in _NAMES}
     for number, action in saved.items():
         sigaction(number, None, action)
     try:

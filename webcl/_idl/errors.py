@@ -65,7 +65,8 @@ def translated(call: str) -> Iterator[None]:
     except driver.Error as error:
         raise from_driver(call, error) from error
     except MemoryError as error:
-        raise WebCLException("OUT_OF_HOST_MEMORY", f"{call}: the host is out of memory") from error
+        detail = f": {error}" if str(error) else ""
+        raise WebCLException("OUT_OF_HOST_MEMORY", f"{call}: the host is out of memory{detail}") from error
 
 
 _brief = reprlib.Repr()

@@ -119,7 +119,8 @@ def _initial_pixels(call: str, host: object, descriptor: WebCLImageDescriptor, r
             "INVALID_IMAGE_SIZE", f"{call}: rowPitch must be 0 or at least {row} bytes, got {pitch}"
         )
     rows = initial_data(call, host, (pitch or row) * descriptor.height).reshape(descriptor.height, -1)
-    return np.ascontiguousarray(rows[:, :row]).reshape(-1)
+    with translated(call):
+        return np.ascontiguousarray(rows[:, :row]).reshape(-1)
 
 
 def widest_access(

@@ -103,9 +103,7 @@ def of_type(call: str, devices: list[Device], device_type: object, names: Sequen
     if found:
         return found
     if not devices:
-        raise WebCLException(
-            "DEVICE_NOT_FOUND", f"{call}: there is no OpenCL device. {driver.INSTALL_ADVICE}"
-        )
+        raise WebCLException("DEVICE_NOT_FOUND", f"{call}: {driver.why_no_device()}")
     remedy = "set WEBCL_CPU_AS_GPU=1 to present a CPU as a GPU, or " if kind == cl.DEVICE_TYPE_GPU else ""
     raise WebCLException(
         "DEVICE_NOT_FOUND",
