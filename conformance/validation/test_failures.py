@@ -123,16 +123,18 @@ def test_second_build_during_the_first(simulate, monkeypatch, refused):
     root = simulate({}, {})
     first, second = devices_of(root)
     program = root.createContext([first, second]).createProgram(SOURCE)
-    proceed, built = threading.Event(), threading.Event()
+    began, proceed, built = threading.Event(), threading.Event(), threading.Event()
 
     def slowly(build, *arguments):
-        if threading.current_thread() is not threading.main_thread():
+        if not began.is_set():
+            began.set()
             proceed.wait(PATIENCE)
         return build(*arguments)
 
     with driver_replaced(monkeypatch, "build", slowly):
         program.build([first], None, built.set)
         try:
+            assert began.wait(PATIENCE)
             program.build([second])
             for devices in ([first], None):
                 with refused():

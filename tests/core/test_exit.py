@@ -57,15 +57,38 @@ def test_exit_with_a_daemon_thread_in_a_wait():
     assert output_of(SETUP, waiter) == "leaving"
 
 
-@pytest.mark.parametrize("step", ["first()", "launch(); first()"])
-def test_exit_with_a_daemon_thread_at_work(step):
-    worker = f"def work():\n    while True: {step}"
-    assert (
-        output_of(
-            SETUP, worker, "threading.Thread(target=work, daemon=True).start(); time.sleep(0.2); print(0)"
-        )
-        == "0"
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["first()", "launch(); first()", "queue.finish(lambda: None)", "launch(); queue.finish()"],
+        [
+            "context.createBuffer(webcl.MEM_READ_WRITE, 4 << 20)",
+            "webcl.createContext().createCommandQueue()",
+            "context.createProgram('kernel void k(int n) {}').build()",
+            "context.createProgram('kernel void k(int n) {}').build(None, None, lambda: None); time.sleep(0.01)",
+            "program.createKernel('add')",
+        ],
+        [
+            "spin.setArg(1, Uint32Array([4000000000])); launch(spin); queue.finish()",
+            "launch(); time.sleep(0.001)",
+            "(own := context.createCommandQueue()).enqueueWaitForEvents([gate := context.createUserEvent()]); "
+            "own.finish()",
+        ],
+    ],
+    ids=["launching", "creating", "waiting for ever"],
+)
+def test_exit_with_daemon_threads_at_work(steps):
+    workers = [f"def work():\n    while True: {step}\nstart(work)\nstart(work)" for step in steps]
+    start = "def start(work): threading.Thread(target=work, daemon=True).start()"
+    assert output_of(SETUP, start, *workers, "time.sleep(0.2); print(0)") == "0"
+
+
+def test_an_exit_handler_may_join_a_daemon_thread():
+    early = "import atexit; atexit.register(lambda: (thread.join(), print(first())))"
+    worker = (
+        "def work():\n    while True: first()\n(thread := threading.Thread(target=work, daemon=True)).start()"
     )
+    assert output_of(early, SETUP, worker) == "0"
 
 
 def test_exit_handlers_may_still_use_the_device():

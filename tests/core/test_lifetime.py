@@ -148,7 +148,7 @@ def test_finalizers_may_run_while_a_worker_starts():
         del gate
         bootstrap = threading.Thread._bootstrap_inner
         threading.Thread._bootstrap_inner = lambda thread: (gc.collect(), bootstrap(thread))
-        background.run_and_wait(lambda: print("ran"))
+        background.run_to_the_end(lambda: print("ran"))
         """,
     )
     assert printed == "ran"

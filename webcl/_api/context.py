@@ -35,6 +35,7 @@ from webcl._memory.objects import Sampler
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import NATIVE, Device
 from webcl._runtime.events import UserEvent
+from webcl._runtime.interrupts import redo_if_interrupted
 from webcl._runtime.queues import Queue
 
 if TYPE_CHECKING:
@@ -155,7 +156,7 @@ class WebCLContext(
 
     def releaseAll(self) -> None:
         """Releases this context and everything that was made from it. It waits for nothing."""
-        self._state.release_all()
+        redo_if_interrupted(self._state.release_all)
 
     def getGLContext(self) -> "moderngl.Context | None":
         """KHR_gl_sharing: the moderngl context that this one shares with, or None."""

@@ -70,7 +70,7 @@ class WebCLEvent(Resource, Generic[ContextT, QueueT]):
         """
         if self._state is _UNUSED:
             self._state = Event()
-        self._state.release()
+        super().release()
 
     def getNativeObject(self) -> driver.Event | None:
         """WEBCL_native: the `pyopencl.Event`. None for a user event, or a command that still waits for one."""

@@ -90,7 +90,7 @@ class WebCLKernel(Resource, Generic[ContextT, ProgramT]):
         """WEBCL_native: a new `pyopencl.Kernel` for this function, with no argument set."""
         executable = next(iter(native.handle_of("getNativeObject", self._state).values()))
         with translated("getNativeObject"):
-            return driver.create_kernel(executable.first_variant().program, self._state.name)
+            return executable.first_variant().new_kernel(self._state.name)
 
 
 AnyKernel: TypeAlias = WebCLKernel[object, object]

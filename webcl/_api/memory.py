@@ -50,7 +50,7 @@ class WebCLMemoryObject(Resource, Generic[ContextT, BufferT]):
 
     def release(self) -> None:
         """Frees this object, once commands and sub-buffers that use it have gone. Mapped views stay readable."""
-        self._state.release()
+        super().release()
         self._parent = None
 
     def getGLObjectInfo(self) -> WebCLGLObjectInfo:

@@ -4,6 +4,7 @@ from typing import Self, TypeVar
 
 from webcl._idl import functions
 from webcl._runtime import background, resources
+from webcl._runtime.interrupts import redo_if_interrupted
 
 # Each interface is generic in the classes that it returns, which are those of one entry point.
 PlatformT = TypeVar("PlatformT", covariant=True)
@@ -29,7 +30,7 @@ class Resource:
 
         Commands already enqueued still run, and objects that were made from this one keep working.
         """
-        self._state.release()
+        redo_if_interrupted(self._state.release)
 
     def __enter__(self) -> Self:
         return self

@@ -19,6 +19,7 @@ from webcl._runtime import devices as known
 from webcl._runtime import events, process, waiting
 from webcl._runtime.contexts import Context, Relaxed
 from webcl._runtime.devices import DEVICE_TYPES, NATIVE, Device
+from webcl._runtime.interrupts import holding, redo_if_interrupted
 from webcl._runtime.registry import Registry
 
 if TYPE_CHECKING:
@@ -36,16 +37,18 @@ class WebCL(Constants, Generic[PlatformT, ContextT]):
 
     def __init__(self) -> None:
         self._platforms: list[PlatformT] | None = None
-        self._discovering = threading.Lock()
+        self._discovering = threading.RLock()
         self._contexts: Registry[Context] = Registry()
 
     def getPlatforms(self) -> List[PlatformT]:
         """The platforms, that of the best device first. With WEBCL_DEVICE set, that device's alone."""
         process.refuse_if_forked("getPlatforms")
-        with self._discovering:
-            if self._platforms is None:
-                self._platforms = [self._platform_class(platform) for platform in known.find_platforms()]
-        return List(self._platforms)
+        return List(holding(self._discovering, self._find_platforms))
+
+    def _find_platforms(self) -> list[PlatformT]:
+        if self._platforms is None:
+            self._platforms = [self._platform_class(platform) for platform in known.find_platforms()]
+        return self._platforms
 
     def _devices(self) -> dict[Device, AnyDevice]:
         platforms = [platform for platform in self.getPlatforms() if isinstance(platform, WebCLPlatform)]
@@ -149,6 +152,9 @@ class WebCL(Constants, Generic[PlatformT, ContextT]):
 
     def releaseAll(self) -> None:
         """Releases every context, and everything that was made from them."""
+        redo_if_interrupted(self._release_all)
+
+    def _release_all(self) -> None:
         for context in self._contexts.members():
             context.release_all()
 

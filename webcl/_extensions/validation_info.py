@@ -27,6 +27,12 @@ def validate(
     call: str, program: Program, targets: list[Device], options: object, then: background.Job | None
 ) -> None:
     split = build_options.split_options(call, build_options.as_text(call, options), _FLAGS)
+    background.run_to_the_end(partial(_validate, call, program, targets, split, then))
+
+
+def _validate(
+    call: str, program: Program, targets: list[Device], split: list[str], then: background.Job | None
+) -> None:
     if not program.validating.acquire(blocking=False):
         raise WebCLException("INVALID_OPERATION", f"{call}: the previous validation has not finished")
     check = partial(_first_log, program, targets, ["-w" if option == "-W" else option for option in split])

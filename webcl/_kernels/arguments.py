@@ -11,13 +11,14 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from webcl import _driver as driver
-from webcl._idl.errors import WebCLException, from_driver, show
+from webcl._idl.errors import WebCLException, show, translated
 from webcl._kernels.executable import Fact
 from webcl._kernels.plan import Plan
 from webcl._language import Parameter
 from webcl._memory.host import Array, as_array
 from webcl._memory.objects import Bindable, Buffer, Holder, Image, Sampler
 from webcl._runtime.contexts import Context
+from webcl._runtime.interrupts import holding, is_held
 from webcl._runtime.resources import valid
 
 
@@ -90,10 +91,13 @@ class Slot:
             if choice is not None and plan.kernel is not None:
                 self.bind(plan.kernel, self.index, payload)
             plan.choice = choice
-        except driver.Error as error:
-            raise from_driver("setArg", error) from error
-        finally:
             plan.lock.release()
+        except BaseException:
+            if is_held(plan.lock):  # It may have been stopped with a new buffer and the old one's size.
+                plan.choice, self.payload, self.fact, self.owner = None, payload, fact, owner
+                plan.lock.release()
+            with translated("setArg"):
+                raise
 
     def store_object(self, value: Bindable[object], fact: Fact = None) -> None:
         handle = value.use("setArg")
@@ -103,10 +107,12 @@ class Slot:
 
     def forget(self, released: Bindable[object]) -> None:
         """Unsets the argument, if this is its owner."""
-        with self.plan.lock:
-            if self.owner is released:
-                self.plan.clear()
-                self.payload = self.fact = self.owner = None
+        holding(self.plan.lock, self._forget, released)
+
+    def _forget(self, released: Bindable[object]) -> None:
+        if self.owner is released:
+            self.plan.clear()
+            self.payload = self.fact = self.owner = None
 
     def array(self, value: object, remedy: str) -> Array:
         # NumPy's scalars are buffers too, but they are numbers to the caller, and 1.0 takes no numbers.

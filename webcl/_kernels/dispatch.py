@@ -12,7 +12,8 @@ from webcl._kernels import faults, slices
 from webcl._kernels.arguments import Slot
 from webcl._kernels.executable import Fact, Signature, Variant
 from webcl._kernels.ndrange import NDRange, choose_group
-from webcl._runtime import lanes
+from webcl._runtime import background
+from webcl._runtime.interrupts import lanes_lock
 from webcl._runtime.lanes import Action, Lane
 from webcl._runtime.queues import Request
 from webcl._runtime.stop_flags import StopFlag
@@ -69,6 +70,13 @@ def _describe_range(ndrange: NDRange) -> bytes:
 
 def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
     """Enqueues a launch as a command. If nothing is `given`, its range is cut into slices."""
+    if given is None or request.queue.watchdog is not None or launch.variant.features.report:
+        background.run_to_the_end(partial(_submit, request, launch, given))  # These take several steps.
+    else:
+        _submit(request, launch, given)
+
+
+def _submit(request: Request, launch: Launch, given: NDRange | None) -> None:
     lane, name, watchdog = request.lane, launch.signature.name, request.queue.watchdog
     flag, timed = lane.stop_flag, None
     if watchdog is not None and launch.variant.features.stop:
@@ -80,12 +88,12 @@ def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
         start = launch.action(lane, flag, piece)
         return watchdog.timing(timed, start) if watchdog and timed else start
 
+    if launch.variant.features.stop:
+        request.stop_flag = flag
     if given is None:
         request.submit_on_host(partial(_run_slices, _slices_of(launch, request), action, lane, flag))
     else:
         request.submit(action(given))
-    if launch.variant.features.stop:
-        flag.cover(request.command)
     if timed is not None:
         timed.command = request.command
         if request.command.outcome is not None:
@@ -107,7 +115,7 @@ def _run_slices(
     for piece in pieces:
         if flag.raised:
             break
-        with lanes.lock:
+        with lanes_lock:
             running.append(action(piece)(lane.native, None))
         lane.flush()
         if len(running) > 1:

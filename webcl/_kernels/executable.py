@@ -1,11 +1,13 @@
 """What a build leaves for one device."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol, TypeAlias
 
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl._kernels.ndrange import NDRange
+from webcl._runtime import background
 
 #: What a launch may assume about an argument: a pointer's size in bytes, an image's shape, or an integer.
 Fact: TypeAlias = int | tuple[int, ...] | None
@@ -31,6 +33,8 @@ class Variant:
         self.program = program
         self.checked = checked
         self.features = features
+        #: The kernels and ranges that the driver may have linked it for.
+        self.launched_shapes: set[tuple[object, ...]] = set()
         self._shared: dict[str, driver.Kernel] = {}
         self._hidden = hidden
 
@@ -41,7 +45,8 @@ class Variant:
         return self._shared[name]
 
     def new_kernel(self, name: str) -> driver.Kernel:
-        return driver.create_kernel(self.program, language.name_in_driver(name) if self.checked else name)
+        known_as = language.name_in_driver(name) if self.checked else name
+        return background.run_to_the_end(partial(driver.create_kernel, self.program, known_as))
 
     def hidden_arguments(self, name: str) -> Sequence[language.HiddenArgument]:
         return self._hidden[name] if self._hidden else ()
@@ -56,6 +61,8 @@ class Demand(NamedTuple):
     local_bytes: int
     #: How many launches just like it were served by the last choice, if that has run out.
     repeated: int
+    #: Whether it will be held in the lane, where no variant makes its way to the driver shorter.
+    held: bool = False
 
 
 class Choice(NamedTuple):

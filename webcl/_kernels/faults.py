@@ -11,7 +11,8 @@ from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
 from webcl._idl.errors import warn
-from webcl._runtime import lanes, waiting
+from webcl._runtime import waiting
+from webcl._runtime.interrupts import locked
 from webcl._runtime.lanes import Action
 
 
@@ -52,14 +53,14 @@ def _warn_of_faults() -> None:
                 warn(_describe(report.kernel_name, fault), RuntimeWarning)
 
 
+@locked
 def _take_finished() -> list[_Report]:
     finished = []
-    with lanes.lock:
-        for _ in range(len(_pending)):
-            if driver.event_status(_pending[0].launch) <= cl.COMPLETE:
-                finished.append(_pending.popleft())
-            else:
-                _pending.rotate(-1)
+    for _ in range(len(_pending)):
+        if driver.event_status(_pending[0].launch) <= cl.COMPLETE:
+            finished.append(_pending.popleft())
+        else:
+            _pending.rotate(-1)
     return finished
 
 

@@ -13,6 +13,7 @@ from webcl._kernels.executable import Executable, Signature, Variant
 from webcl._kernels.plan import Plan
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import Device, one_of
+from webcl._runtime.interrupts import holding
 from webcl._runtime.resources import Resource
 
 #: What a CPU that is shown as a GPU advises. Programs written for GPUs take the advice for ranges as small as 1024.
@@ -42,7 +43,6 @@ class Kernel(Resource[dict[Device, Executable]]):
     invalid = "INVALID_KERNEL"
 
     def __init__(self, context: Context, executables: dict[Device, Executable], name: str) -> None:
-        super().__init__(context, executables)
         self.name = name
         self.plan = Plan()
         parameters = next(iter(executables.values())).signatures[name].parameters
@@ -57,6 +57,7 @@ class Kernel(Resource[dict[Device, Executable]]):
         }
         #: The driver's kernels that this object alone sets arguments on.
         self.driver_kernels: dict[Variant, driver.Kernel] = {}
+        super().__init__(context, executables)
 
     def slot(self, call: str, index: object) -> Slot:
         self.use(call)
@@ -102,10 +103,12 @@ class Kernel(Resource[dict[Device, Executable]]):
         return inherited
 
     def release(self) -> None:
-        with self.plan.lock:
-            super().release()
-            self.plan.clear()
-            self.slots, self.scalars, self.driver_kernels = {}, {}, {}
+        holding(self.plan.lock, self._release)
+
+    def _release(self) -> None:
+        super().release()
+        self.plan.clear()
+        self.slots, self.scalars, self.driver_kernels = {}, {}, {}
 
     def describe(self) -> str:
         return f"{self.name}({', '.join(declaration(slot.parameter) for slot in self.slots.values())})"

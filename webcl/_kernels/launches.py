@@ -1,16 +1,20 @@
 """Launching a kernel: the checks, the choice of a variant, and the way to the driver."""
 
+from typing import NoReturn
+
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._idl.errors import WebCLException, from_driver
-from webcl._kernels import dispatch
+from webcl._idl.errors import WebCLException, translated
+from webcl._kernels import dispatch, toolchain
 from webcl._kernels import ndrange as ranges
 from webcl._kernels.dispatch import Launch
 from webcl._kernels.executable import Demand
 from webcl._kernels.kernels import Kernel
 from webcl._kernels.ndrange import CALL, NDRange
+from webcl._kernels.plan import Plan
 from webcl._runtime.devices import Device
 from webcl._runtime.events import Event
+from webcl._runtime.interrupts import let_go
 from webcl._runtime.queues import Queue, Request
 from webcl._runtime.stop_flags import StopFlag
 
@@ -28,27 +32,30 @@ def repeat(
     plan, lane = kernel.plan, queue.handle
     try:
         plan.lock.acquire()  # `with` costs a tenth of the launch more.
-        if lane is None or (flag := lane.stop_flag) is not plan.stop_flag or not lane.direct:
-            return False
-        if plan.choice is None or not plan.left:
-            return False
-        if not (
-            (
-                size is plan.size
-                and local is plan.local
-                and offset is plan.offset
-                and work_dim is plan.work_dim
+        if (
+            lane is None
+            or (flag := lane.stop_flag) is not plan.stop_flag
+            or not lane.direct
+            or plan.choice is None
+            or not plan.left
+            or not (
+                (
+                    size is plan.size
+                    and local is plan.local
+                    and offset is plan.offset
+                    and work_dim is plan.work_dim
+                )
+                or plan.covers(work_dim, offset, size, local)
             )
-            or plan.covers(work_dim, offset, size, local)
         ):
+            plan.lock.release()
             return False
         plan.left -= 1
         lane.busy = True
         native = lane.launched[kernel.name] = driver.launch(*plan.arguments)
-    except driver.Error as error:
-        raise from_driver(CALL, error) from error
-    finally:
         plan.lock.release()
+    except BaseException as error:
+        _give_up(plan, error)
     if event is not None:
         command = lane.adopt(native)
         if plan.stoppable:
@@ -64,25 +71,34 @@ def launch(
     plan, lane = kernel.plan, request.lane
     try:
         with plan.lock:
-            checked, given = _check(kernel, request.queue.device, work_dim, offset, size, local)
+            checked, given = _check(request, kernel, work_dim, offset, size, local)
             features, flag = checked.variant.features, lane.stop_flag
             if given and lane.direct and not (request.needs or features.report or request.queue.watchdog):
                 if flag is not plan.stop_flag:
                     _prepare(kernel, checked, lane.native, flag, given)
                 lane.busy = True
                 native = lane.launched[kernel.name] = driver.launch(*plan.arguments)
-                request.adopt(native, flag if features.stop else None)
+                request.stop_flag = flag if features.stop else None
+                request.adopt(native)
                 return
         dispatch.submit(request, checked, given)
-    except driver.Error as error:
-        raise from_driver(CALL, error) from error
+    except BaseException as error:
+        _give_up(plan, error)
+
+
+def _give_up(plan: Plan, error: BaseException) -> NoReturn:
+    """An interrupt may have come before the lock was taken, or just before it was to be released."""
+    let_go(plan.lock)
+    with translated(CALL):
+        raise error
 
 
 def _check(
-    kernel: Kernel, device: Device, work_dim: object, offset: object, size: object, local: object
+    request: Request, kernel: Kernel, work_dim: object, offset: object, size: object, local: object
 ) -> tuple[Launch, NDRange | None]:
     """Brings the plan's range and choice up to date. Call it with the plan's lock held."""
-    executable, plan = kernel.use(CALL).get(device), kernel.plan
+    device, plan = request.queue.device, kernel.plan
+    executable = kernel.use(CALL).get(device)
     if executable is None:
         raise WebCLException(
             "INVALID_PROGRAM_EXECUTABLE", f"{CALL}: {kernel.name!r} is not built for {device}"
@@ -93,12 +109,15 @@ def _check(
         _check_arguments(kernel, local_bytes, device)
     if plan.device is not device or not plan.covers(work_dim, offset, size, local):
         ndrange = ranges.fit_range(ranges.read_range(work_dim, offset, size, local), signature, device.facts)
-        require_link_tools(CALL, device)
         plan.set_range(device, ndrange, work_dim, offset, size, local)
     facts, choice = [slot.fact for slot in slots], plan.choice
     if choice is None or not plan.left:
-        demand = Demand(plan.ndrange, facts, local_bytes, repeated=choice.repeats if choice else 0)
-        plan.set_choice(choice := executable.choose(kernel.name, demand))
+        demand = Demand(
+            plan.ndrange, facts, local_bytes, choice.repeats if choice else 0, not request.lane.direct
+        )
+        choice = executable.choose(kernel.name, demand)
+        toolchain.require_linker_if_new(device, choice.variant, kernel.name, choice.given or plan.ndrange)
+        plan.set_choice(choice)
     else:
         plan.left -= 1
     payloads = [slot.payload for slot in slots]
@@ -134,13 +153,3 @@ def _prepare(kernel: Kernel, checked: Launch, queue: driver.Queue, flag: StopFla
     plan.kernel, plan.stoppable = own, variant.features.stop
     plan.arguments = queue, own, given.size, given.local, given.offset
     plan.stop_flag = flag
-
-
-def require_link_tools(call: str, device: Device) -> None:
-    """A driver that links kernels aborts the process if it cannot."""
-    if device.facts.links_kernels and (missing := driver.missing_link_tools(device.facts.platform)):
-        raise WebCLException(
-            "COMPILER_NOT_AVAILABLE",
-            f"{call}: the driver links each kernel with the system's tools, and this machine lacks "
-            f"{', '.join(missing)}; run `sudo apt-get install gcc libc6-dev`, or install your system's C compiler",
-        )

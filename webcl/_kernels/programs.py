@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -10,15 +11,16 @@ from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._kernels import build_options, translation_cache
+from webcl._kernels import build_options, toolchain, translation_cache
 from webcl._kernels.executable import Executable
 from webcl._kernels.kernels import Kernel
 from webcl._kernels.plain_executable import Binary, PlainExecutable
 from webcl._kernels.safe_executable import SafeExecutable
 from webcl._language.diagnostics import Diagnostic
-from webcl._runtime import background, callbacks
+from webcl._runtime import background, callbacks, daemons
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import LANGUAGE_EXTENSIONS, Device, ask
+from webcl._runtime.interrupts import holding
 from webcl._runtime.registry import Registry
 from webcl._runtime.resources import Resource
 
@@ -49,7 +51,7 @@ class Program(Resource[driver.Context]):
     invalid = "INVALID_PROGRAM"
 
     def __init__(self, context: Context, source: str, binaries: dict[Device, Binary] | None = None) -> None:
-        super().__init__(context, context.use("createProgram"))
+        handle = context.use("createProgram")
         self.source = source
         self.builds = dict.fromkeys(binaries or context.devices, Build())
         self.translation = Translation()
@@ -57,27 +59,35 @@ class Program(Resource[driver.Context]):
         self.validating = threading.Lock()
         self._binaries = binaries
         self._kernels: Registry[Kernel] = Registry()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        super().__init__(context, handle)
 
     def build(self, call: str, targets: list[Device], options: object, then: background.Job | None) -> None:
         """Raises the first failure or, given `then`, builds in the background and has that called back."""
         handle, text = self.use(call), build_options.as_text(call, options)
         split = (build_options.as_line if self.context.native else build_options.split_options)(call, text)
-        with self._lock:
-            if any(self.builds[device].status == cl.BUILD_IN_PROGRESS for device in targets):
-                raise WebCLException("INVALID_OPERATION", f"{call}: the previous build has not finished")
-            if any(kernel.alive() for kernel in self._kernels.members()):
-                raise WebCLException(
-                    "INVALID_OPERATION", f"{call}: this program has kernels; release them first"
-                )
-            self.builds.update(dict.fromkeys(targets, Build(cl.BUILD_IN_PROGRESS, text)))
-        if then is not None:
-            callbacks.run_then_notify(partial(self._build_all, handle, targets, split), then, self.alive)
-        elif failure := self._build_all(handle, targets, split):
+        work = partial(self._build_all, handle, targets, split, daemons.is_daemon())
+
+        def begin() -> WebCLException | None:
+            holding(self._lock, self._mark_in_progress, call, targets, text)
+            if then is None:
+                return work()
+            callbacks.run_then_notify(work, then, self.alive)
+            return None
+
+        # Besides, an interrupt in one of libclang's callbacks would be lost, and a part of the tree with it.
+        if failure := background.run_to_the_end(begin):
             raise failure
 
+    def _mark_in_progress(self, call: str, targets: list[Device], options: str) -> None:
+        if any(self.builds[device].status == cl.BUILD_IN_PROGRESS for device in targets):
+            raise WebCLException("INVALID_OPERATION", f"{call}: the previous build has not finished")
+        if any(kernel.alive() for kernel in self._kernels.members()):
+            raise WebCLException("INVALID_OPERATION", f"{call}: this program has kernels; release them first")
+        self.builds.update(dict.fromkeys(targets, Build(cl.BUILD_IN_PROGRESS, options)))
+
     def _build_all(
-        self, handle: driver.Context, targets: list[Device], options: list[str]
+        self, handle: driver.Context, targets: list[Device], options: list[str], for_daemon: bool
     ) -> WebCLException | None:
         """Builds for each device, and returns the first failure. No build is left in progress, come what may."""
         failure = None
@@ -85,7 +95,7 @@ class Program(Resource[driver.Context]):
         try:
             for device, failed in results.items():
                 try:
-                    with translated("build"):
+                    with daemons.turn() if for_daemon else nullcontext(), translated("build"):
                         executable = self._compile(handle, device, options)
                     results[device] = Build(cl.BUILD_SUCCESS, failed.options, executable.log, executable)
                 except driver.BuildFailure as error:
@@ -105,6 +115,7 @@ class Program(Resource[driver.Context]):
 
         Source that tests `#ifdef cl_khr_fp64` builds either way, and must keep the meaning that 1.0 gives it.
         """
+        toolchain.require_compiler("build", device.facts)
         if self.context.native:
             return PlainExecutable(
                 handle, device, self._binaries[device] if self._binaries else self.source, options
@@ -137,7 +148,9 @@ class Program(Resource[driver.Context]):
             needs_constant_samplers=device.facts.needs_constant_samplers,
         )
         try:
-            program = translation_cache.translate(self.source, target, options)
+            with translated("build"):
+                driver.require_headroom()
+                program = translation_cache.translate(self.source, target, options)
         except language.Rejected as rejection:
             self.translation = Translation(cl.BUILD_ERROR, None, rejection.diagnostics)
             raise driver.BuildFailure(rejection.log) from None
@@ -156,31 +169,34 @@ class Program(Resource[driver.Context]):
 
     def create_kernel(self, call: str, name: object) -> Kernel:
         self.use(call)  # Before the lock, which in a forked child may never be free.
-        with self._lock:
-            executables = self.executables(call)
-            names = _kernel_names(executables.values())
-            if not isinstance(name, str) or name not in names:
-                raise WebCLException(
-                    "INVALID_KERNEL_NAME",
-                    f"{call}: there is no kernel {show(name)}; this program has {names}",
-                )
-            if not _defined_alike(executables.values(), name):
-                raise WebCLException(
-                    "INVALID_KERNEL_DEFINITION",
-                    f"{call}: {name!r} does not have the same parameters on every device",
-                )
-            return self._new_kernel(executables, name)
+        return holding(self._lock, self._create_kernel, call, name)
+
+    def _create_kernel(self, call: str, name: object) -> Kernel:
+        executables = self.executables(call)
+        names = _kernel_names(executables.values())
+        if not isinstance(name, str) or name not in names:
+            raise WebCLException(
+                "INVALID_KERNEL_NAME", f"{call}: there is no kernel {show(name)}; this program has {names}"
+            )
+        if not _defined_alike(executables.values(), name):
+            raise WebCLException(
+                "INVALID_KERNEL_DEFINITION",
+                f"{call}: {name!r} does not have the same parameters on every device",
+            )
+        return self._new_kernel(executables, name)
 
     def create_kernels(self, call: str) -> list[Kernel]:
         self.use(call)
-        with self._lock:
-            executables = self.executables(call)
-            names = [
-                name
-                for name in _kernel_names(executables.values())
-                if _defined_alike(executables.values(), name)
-            ]
-            return [self._new_kernel(executables, name) for name in names]
+        return holding(self._lock, self._create_kernels, call)
+
+    def _create_kernels(self, call: str) -> list[Kernel]:
+        executables = self.executables(call)
+        names = _kernel_names(executables.values())
+        return [
+            self._new_kernel(executables, name)
+            for name in names
+            if _defined_alike(executables.values(), name)
+        ]
 
     def _new_kernel(self, executables: dict[Device, Executable], name: str) -> Kernel:
         kernel = Kernel(self.context, executables, name)
@@ -188,9 +204,8 @@ class Program(Resource[driver.Context]):
         return kernel
 
     def release(self) -> None:
-        if self.alive():
-            super().release()
-            self.builds = dict.fromkeys(self.builds, Build())
+        super().release()
+        self.builds = dict.fromkeys(self.builds, Build())
 
     def describe(self) -> str:
         built = [build.executable for build in self.builds.values() if build.executable]

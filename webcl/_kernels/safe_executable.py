@@ -8,12 +8,14 @@ from functools import cache, partial
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl._idl.errors import WebCLException
+from webcl._kernels import toolchain
 from webcl._kernels.executable import Choice, Demand, Signature, Variant
 from webcl._kernels.ndrange import CALL
 from webcl._kernels.tiers import Tiers, has_room_to_vote
 from webcl._language.proof import Prover
 from webcl._runtime import background
 from webcl._runtime.devices import Device
+from webcl._runtime.interrupts import holding
 
 #: The most private memory per work-item on a device that has no stack to measure. GPUs allow no more.
 _MAX_PRIVATE_BYTES = 512 << 10
@@ -30,7 +32,7 @@ class SafeExecutable:
     ) -> None:
         self._context, self._device, self._program = context, device.facts, program
         self._options = ["-cl-std=CL1.2", "-w", *(option for option in options if option.startswith("-cl-"))]
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._tiers: dict[str, Tiers] = {}
         self.log = program.warnings
         self.signatures = program.kernels
@@ -48,24 +50,26 @@ class SafeExecutable:
         built, _ = driver.build(self._context, self._device.handle, text, self._options)
         return Variant(built, self._program, features, hidden)
 
+    def _build_for_launch(self, kernel: str, proved: frozenset[int], features: language.Features) -> Variant:
+        toolchain.require_compiler(CALL, self._device)
+        return background.run_to_the_end(partial(self._build, kernel, proved, features))
+
     def _tiers_of(self, name: str) -> Tiers:
         """Call it with the lock held."""
         if name not in self._tiers:
-            prover, build = Prover(self._program, name), partial(self._build, name)
+            prover, build = Prover(self._program, name), partial(self._build_for_launch, name)
             self._tiers[name] = Tiers(self.signatures[name], self._device, prover, self._first, build)
         return self._tiers[name]
 
     def steering(self, name: str) -> frozenset[int]:
-        with self._lock:
-            return self._tiers_of(name).prover.steering
+        return holding(self._lock, self._tiers_of, name).prover.steering
 
     def first_variant(self) -> Variant:
         return self._first
 
     def choose(self, name: str, demand: Demand) -> Choice:
         try:
-            with self._lock:
-                return self._tiers_of(name).choose(demand)
+            return holding(self._lock, lambda: self._tiers_of(name).choose(demand))
         except driver.BuildFailure as error:
             raise WebCLException(
                 "WEBCL_IMPLEMENTATION_FAILURE",

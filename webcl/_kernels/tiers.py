@@ -12,6 +12,7 @@ from typing import NamedTuple
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
+from webcl._idl.errors import WebCLException
 from webcl._kernels import slices
 from webcl._kernels.executable import FOR_EVER, Choice, Demand, Signature, Variant
 from webcl._kernels.ndrange import NDRange
@@ -82,7 +83,8 @@ class Tiers:
         seconds, account = self._seconds(ndrange), (proved, ndrange.size if pads else None)
         if len(self._accounts) > _MAX_ACCOUNTS:
             self._accounts.clear()
-        balance = self._accounts[account] = self._accounts.get(account, 0) + seconds * _weight(demand)
+        credit = seconds - _LAUNCH_SECONDS if demand.held else seconds
+        balance = self._accounts[account] = self._accounts.get(account, 0) + credit * _weight(demand)
         repeats = FOR_EVER if balance >= PRICE else math.ceil((PRICE - balance) / seconds / _REPEAT_BONUS)
         features = language.Features(stop=stop, range=sliced, lean=True)
         best = None
@@ -137,7 +139,7 @@ class Tiers:
             variant = self._build(proved, features)
             kernel = variant.shared_kernel(self._name)
             largest = driver.work_group_info(kernel, self._device.handle, cl.KERNEL_WORK_GROUP_SIZE)
-        except (driver.BuildFailure, driver.Error):
+        except (driver.BuildFailure, driver.Error, WebCLException):
             return _Earned(proved, features, self._first, -1)
         return _Earned(proved, features, variant, largest)
 

@@ -1,6 +1,5 @@
 """Doing something once memory has been let go of, and no command can use it any more."""
 
-import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,12 +22,12 @@ class Lease:
         self.keep_alive: list[object] = []
         self.listeners: list[Listener] = []
         self.parent: Lease | None = None
-        weakref.finalize(self, _end, context, self.keep_alive, self.listeners).atexit = False
+        background.post_when_dropped(self, partial(_end, context, self.keep_alive, self.listeners))
 
 
 def _end(context: driver.Context, keep_alive: list[object], listeners: list[Listener]) -> None:
     if keep_alive or listeners:
-        background.post(partial(_after_all_commands, context, partial(_notify, keep_alive, listeners)))
+        _after_all_commands(context, partial(_notify, keep_alive, listeners))
 
 
 def _notify(_keep_alive: object, listeners: Sequence[Listener]) -> None:

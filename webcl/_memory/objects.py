@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 from webcl import _driver as driver
@@ -14,9 +15,10 @@ from webcl._memory.formats import WebCLImageDescriptor
 from webcl._memory.host import Bytes
 from webcl._memory.lease import Lease
 from webcl._memory.sub_buffers import SubBuffers
-from webcl._runtime import lanes
+from webcl._runtime import background, process
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import Device
+from webcl._runtime.interrupts import locked
 from webcl._runtime.resources import Handle_co, Resource
 
 Storage_co = TypeVar("Storage_co", bound=driver.Buffer | driver.Image, covariant=True)
@@ -42,13 +44,13 @@ class Bindable(Resource[Handle_co]):
     """A resource that can be a kernel's argument. Releasing it unsets it wherever it is one."""
 
     def __init__(self, context: Context, handle: Handle_co) -> None:
-        super().__init__(context, handle)
         #: The arguments that have been set to this, by `id`. A dead entry lasts until its `id` is used again.
         self.holders: dict[int, weakref.ref[Holder]] = {}
+        super().__init__(context, handle)
 
     def release(self) -> None:
-        if self.alive():
-            super().release()
+        super().release()
+        if not process.forked:  # There a kernel's lock may never be free.
             for reference in list(self.holders.values()):
                 if (holder := reference()) is not None:
                     holder.forget(self)
@@ -145,9 +147,12 @@ class Buffer(Memory[driver.Buffer]):
             )
         if not self.context.devices[0].facts.frees_sub_buffers_newest_first:
             return driver.create_sub_buffer(handle, start, size)
-        with lanes.lock:  # They must be listed in the order in which the driver made them.
-            self.family = self.family or SubBuffers(handle)
-            return self.family.region(start, size)
+        return background.run_to_the_end(partial(self._family_region, handle, start, size))
+
+    @locked  # They must be listed in the order in which the driver made them.
+    def _family_region(self, handle: driver.Buffer, start: int, size: int) -> driver.Buffer:
+        self.family = self.family or SubBuffers(handle)
+        return self.family.region(start, size)
 
     def release(self) -> None:
         super().release()

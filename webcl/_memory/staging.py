@@ -7,6 +7,7 @@ threads each copy one while the bus moves another's. The pinned memory is bounde
 
 import os
 from collections.abc import Callable
+from functools import partial
 from queue import SimpleQueue
 from typing import NamedTuple, TypeAlias
 
@@ -47,6 +48,9 @@ class Stager:
 
     def transfer(self, rows: Bytes, move: Move, reads: bool) -> None:
         """Moves the host memory `rows`, whose elements are bytes or rows of them. Returns once all has arrived."""
+        background.run_to_the_end(partial(self._transfer, rows, move, reads))
+
+    def _transfer(self, rows: Bytes, move: Move, reads: bool) -> None:
         step = PIECE_BYTES // rows[:1].size
         starts = range(0, len(rows), step)
         pieces = iter(starts)

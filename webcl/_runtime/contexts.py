@@ -1,11 +1,12 @@
 """The state of a WebCLContext."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
 from webcl import _driver as driver
 from webcl._idl.errors import WebCLException, translated
-from webcl._runtime import background, process
+from webcl._runtime import background, daemons, process
 from webcl._runtime.devices import NATIVE, Device, require_enabled
 from webcl._runtime.events import UserEvent
 from webcl._runtime.registry import Registry
@@ -37,6 +38,7 @@ class Context(Resource[driver.Context]):
                     "DEVICE_NOT_AVAILABLE", f"{call}: the driver says {device} is not available"
                 )
         process.refuse_if_forked(call)
+        daemons.turn_away()
         self.devices = devices
         self.relaxed = relaxed
         #: Fixed for life, so that enabling the extension never takes the checks from an existing context.
@@ -45,9 +47,10 @@ class Context(Resource[driver.Context]):
         self.children: Registry[Resource[object]] = Registry()
         self._cache: dict[Hashable, object] = {}
         with translated(call):
-            self.handle = driver.create_context([device.facts.handle for device in devices])
+            background.start()
+            handles = [device.facts.handle for device in devices]
+            self.handle = background.run_to_the_end(partial(driver.create_context, handles))
         process.contexts.add(self)
-        background.start()
 
     def has(self, extension: str) -> bool:
         """Whether an extension is enabled on one of this context's devices."""

@@ -10,7 +10,7 @@ from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
 from webcl._idl.values import List
-from webcl._runtime import process
+from webcl._runtime import background, process
 
 NATIVE = "WEBCL_native"
 #: The extensions that add to the kernel language, with their names in OpenCL. The driver must have them.
@@ -74,7 +74,7 @@ def _shown_devices() -> list[driver.DeviceFacts]:
     """Every device, or the one that WEBCL_DEVICE picks by its index or by part of its name."""
     process.watch()
     with translated("getPlatforms"):
-        devices = driver.discover()
+        devices = background.run_to_the_end(driver.discover)
     wanted = os.environ.get("WEBCL_DEVICE", "").strip()
     if not wanted or not devices:
         return devices

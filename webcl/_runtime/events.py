@@ -1,7 +1,6 @@
 """The state of events and user events, and waiting for a list of them."""
 
 import itertools
-import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -11,8 +10,9 @@ from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._runtime import background, callbacks, waiting
-from webcl._runtime.lanes import Command, Listener, lock
+from webcl._runtime import background, callbacks, process, waiting
+from webcl._runtime.interrupts import locked
+from webcl._runtime.lanes import Command, Listener
 from webcl._runtime.resources import Resource
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ class Event(Resource[Command]):
         self.empty = True
 
     def fill(self, context: "Context", command_type: int, command: Command) -> None:
-        self.empty = False
         self.command_type = command_type
         Resource.__init__(self, context, command)
+        self.empty = False
 
     def use(self, call: str) -> Command:
         if self.empty:
@@ -97,18 +97,20 @@ class UserEvent(Event):
     interface = "WebCLUserEvent"
 
     def __init__(self, context: "Context") -> None:
-        command = Command(None)
-        self.fill(context, cl.COMMAND_USER, command)
-        weakref.finalize(self, _abandon_later, command).atexit = False
+        self._command = command = Command(None)
         self._listeners: list[Listener] = []
+        self._cancel_abandoning = background.post_when_dropped(
+            self, partial(command.settle, cl.INVALID_EVENT)
+        )
+        self.fill(context, cl.COMMAND_USER, command)
 
+    @locked
     def when_done(self, listener: Listener) -> None:
         # A listener refers to this event. Left with the command, it would keep us from ever being dropped.
-        with lock:
-            if self.handle is not None and self.handle.outcome is None:
-                self._listeners.append(listener)
-                return
-        listener()
+        if self.handle is not None and self.handle.outcome is None:
+            self._listeners.append(listener)
+        else:
+            listener()
 
     def set_status(self, call: str, value: object) -> None:
         command = self.use(call)
@@ -118,25 +120,19 @@ class UserEvent(Event):
                 "INVALID_VALUE",
                 f"{call}: executionStatus must be COMPLETE or a negative integer, got {show(value)}",
             )
-        if not command.settle(status):
+        if not command.settle(status, self._listeners):
             raise WebCLException(
                 "INVALID_OPERATION", f"{call}: the status is already set, to {command.outcome}"
             )
-        listeners, self._listeners = self._listeners, []
-        for listener in listeners:
-            listener()
+        self._listeners.clear()
+        self._cancel_abandoning()
 
     def release(self) -> None:
-        command = self.handle
         super().release()
-        if command is not None:
-            self._listeners = []
-            command.settle(cl.INVALID_EVENT)
-
-
-def _abandon_later(command: Command) -> None:
-    if command.held:
-        background.post(partial(command.settle, cl.INVALID_EVENT))
+        self._listeners.clear()
+        if self._command.held and not process.forked:
+            self._command.settle(cl.INVALID_EVENT)
+        self._cancel_abandoning()
 
 
 def commands_of(call: str, events: Sequence[Event], context: "Context") -> list[Command]:
@@ -217,6 +213,9 @@ async def completion(event: Event) -> None:
         with suppress(RuntimeError):  # The loop has been closed.
             loop.call_soon_threadsafe(ended.set)
 
-    command.when_done(wake)
-    await ended.wait()
+    try:
+        command.when_done(wake)
+        await ended.wait()
+    finally:
+        command.forget(wake)
     refuse_failed("await", [command])

@@ -9,11 +9,10 @@ it, and is handed over only once it can run to its end unaided. It follows that:
 - commands that merely follow a failed one still run, so the queue stays usable.
 
 The same holding lets a command do part of its work on the host (`Lane.enqueue_on_host`).
-All state here is guarded by `lock`. No caller's code runs under it.
+All state here is guarded by `lanes_lock`. Held commands are unblocked only out of the reach of Ctrl-C.
 """
 
 import itertools
-import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -25,14 +24,13 @@ from typing import NamedTuple, TypeAlias
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._runtime import background
+from webcl._runtime.interrupts import at_once, locked, redo_if_interrupted
 from webcl._runtime.stop_flags import STOPPED, StopFlag
 from webcl._runtime.watching import Watch
 
 #: Enqueues a command on the driver without blocking, given the queue and the wait list.
 Action: TypeAlias = Callable[[driver.Queue, list[driver.Event] | None], driver.Event]
 Listener: TypeAlias = Callable[[], object]
-
-lock = threading.RLock()
 
 #: Every queue that exists, or still has work. Exit waits for them.
 lanes: "set[Lane]" = set()
@@ -124,27 +122,63 @@ class Command:
         if self.failure is not None:
             command.failure = _FAILED_WAIT
 
-    def settle(self, status: int) -> bool:
-        """Ends a user event, and unblocks what waited for it. False if it had ended already."""
-        with lock:
-            if self.outcome is not None:
-                return False
-            self.outcome = status
-            if not self.followers:
-                _unblock(self)
-                return True
-        background.run_to_the_end(partial(_unblock, self))  # Stopped halfway, it would strand the rest.
+    def settle(self, status: int, listeners: Sequence[Listener] = ()) -> bool:
+        """Ends a user event, unblocks what waited for it, and calls `listeners`. False if it had ended already."""
+        return self._settle_alone(status, listeners) or background.run_to_the_end(
+            partial(self._settle_and_unblock, status, listeners)
+        )
+
+    @locked
+    def _settle_alone(self, status: int, listeners: Sequence[Listener]) -> bool:
+        """Saves the trip to a worker, if nothing waits."""
+        if self.outcome is not None or self.followers or self.listeners or listeners:
+            return False
+        at_once(partial(setattr, self, "outcome", status), partial(setattr, self, "held", False))
         return True
 
+    @locked
+    def _settle_and_unblock(self, status: int, listeners: Sequence[Listener]) -> bool:
+        if self.outcome is not None:
+            return False
+        self.outcome = status
+        self.listeners += listeners
+        _unblock(self)
+        return True
+
+    @locked
     def when_done(self, listener: Listener) -> None:
         """Calls `listener`, which must be brief, on any thread once this has completed or failed."""
-        with lock:
-            if self.held:
-                self.listeners.append(listener)
-            elif self.lane is None or self.native is None:
-                listener()
-            else:
-                self.lane.watch.add(self.serial, partial(self.lane.block_on, self), listener)
+        if self.held or self._watch():
+            self.listeners.append(listener)
+        else:
+            listener()
+
+    @locked
+    def forget(self, listener: Listener) -> None:
+        """Undoes `when_done`, for one who has stopped waiting."""
+        if listener in self.listeners:
+            self.listeners.remove(listener)
+
+    def _watch(self) -> bool:
+        """For a command that is not held: has the listeners called when the driver ends it, if the driver has it."""
+        if self.lane is None or self.native is None:
+            return False
+        if self not in self.lane.watched:
+            self.lane.watch.add(self.serial, partial(self.lane.block_on, self), self._tell_listeners)
+            self.lane.watched[self] = None
+        return True
+
+    def _tell_listeners(self) -> None:
+        if self.lane is not None:
+            self.lane.watched.pop(self, None)
+        listeners, self.listeners = self.listeners, []
+        for listener in listeners:
+            listener()
+
+    def unhold(self) -> None:
+        self.held = False
+        if self.listeners and not self._watch():
+            self._tell_listeners()
 
 
 class Overrun(NamedTuple):
@@ -171,8 +205,15 @@ class Lane:
         self.fence: Command | None = None
         self._gate: Command | None = None
         self.held: dict[Command, None] = {}
+        #: In an out-of-order queue, the held commands that no held marker or barrier follows yet.
+        self._frontier: dict[Command, None] = {}
+        #: There, the newest held barrier. Since all that came after it is held too, we know what a marker follows.
+        self._barrier: Command | None = None
+        self._closed = False
         self._transfers: deque[driver.Event] = deque()
         self.watch = Watch(self.in_order)
+        #: The commands that `watch` has.
+        self.watched: dict[Command, None] = {}
         #: What new launches watch.
         self.stop_flag = StopFlag(self.context, device)
         #: The other flags that a launch in this lane may still be watching.
@@ -190,7 +231,7 @@ class Lane:
         """Runs `work` on a worker thread, at this place in the queue's order."""
         command = Command(self, self.marker_in_turn, needs)
         command.work = work
-        return self._add(command, Order.FREE)
+        return background.run_to_the_end(partial(self._add, command, Order.FREE))
 
     def borrow(self) -> driver.Queue:
         """The driver's queue, for a caller that enqueues on it without us. That is in order only while `direct`."""
@@ -211,9 +252,8 @@ class Lane:
         driver.flush(self.native)
 
     def close(self) -> None:
-        """Makes every later command take the lock, and waits for those that the driver has."""
-        self.direct = False
-        driver.finish(self.native)
+        """Keeps every later command off the fast paths."""
+        self._closed, self.direct = True, False
 
     def marker(self, queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
         """The action of a marker whose times may be asked for."""
@@ -226,25 +266,38 @@ class Lane:
             wait_for = None
         return self.marker(queue, wait_for)
 
+    @locked
     def _add(self, command: Command, order: Order) -> Command:
-        with lock:
-            if self._gate is not None and order not in (Order.MARKER, Order.BARRIER):
-                command.needs = [*command.needs, self._gate]
-            follows_all = not self.in_order and order in (Order.MARKER, Order.BARRIER)
-            for earlier in (*command.needs, *(self.held if follows_all else (self.fence,))):
-                if earlier is not None and earlier.held:
-                    earlier.followers.append(command)
-                    command.blockers += 1
-            if not command.blockers and self._start(command):
-                command.held = False
-                return command
-            self.direct = False
-            self.held[command] = None
-            if self.in_order or order in (Order.GATE, Order.BARRIER):
-                self.fence = command
-            if order is Order.GATE:
-                self._gate = command
-            return command
+        follows_all = order is Order.MARKER or order is Order.BARRIER
+        if self._gate is not None and not follows_all:
+            command.needs = [*command.needs, self._gate]
+        earlier = self._frontier if follows_all and not self.in_order else (self.fence,)
+        blockers = {each for each in (*command.needs, *earlier) if each is not None and each.held}
+        if follows_all and self._barrier is not None:
+            command.action = partial(_following, blockers, command.action)
+        if not blockers and self._start(command):
+            command.held = False
+        else:
+            redo_if_interrupted(self._hold, command, order, blockers)
+        return command
+
+    def _hold(self, command: Command, order: Order, blockers: set[Command]) -> None:
+        self.direct = False
+        command.blockers = len(blockers)
+        for blocker in blockers:
+            if command not in blocker.followers[-1:]:
+                blocker.followers.append(command)
+        self.held[command] = None
+        if self.in_order or order in (Order.GATE, Order.BARRIER):
+            self.fence = command
+        if not self.in_order:
+            if order in (Order.MARKER, Order.BARRIER):
+                self._frontier = {}
+            self._frontier[command] = None
+            if order is Order.BARRIER:
+                self._barrier = command
+        if order is Order.GATE:
+            self._gate = command
 
     def _start(self, command: Command) -> bool:
         """Hands over a command whose turn has come. False if it stays held, for its work on the host."""
@@ -259,8 +312,8 @@ class Lane:
                 need.note_dependent(command)
             if need.lane is not None and need.lane is not self:
                 need.lane.flush()  # Or the driver may never start what we are about to wait for.
-        native = action(self.native, [need.native for need in needs if need.native is not None] or None)
         self.busy = True
+        native = action(self.native, [need.native for need in needs if need.native is not None] or None)
         if work is not None:
             command.first = native
             self.flush()
@@ -294,20 +347,21 @@ class Lane:
             command.outcome = cl.OUT_OF_HOST_MEMORY
         return True
 
+    @locked
     def cancel_held(self) -> None:
         """Fails what is held for a user event or another lane. The commands that follow keep their order."""
-        with lock:
-            foreign = {
-                need for each in self.held for need in each.needs if need.held and need.lane is not self
-            }
-            for need in foreign:
-                ours = [follower for follower in need.followers if follower.lane is self]
-                need.followers = [follower for follower in need.followers if follower.lane is not self]
-                for command in ours:
-                    command.failure, command.blockers = STOPPED, command.blockers - 1
-            for command in [each for each in self.held if not each.blockers and each.first is None]:
-                if self.resume(command):
-                    _unblock(command)
+        foreign = {need for each in self.held for need in each.needs if need.held and need.lane is not self}
+        for need in foreign:
+            ours = [follower for follower in need.followers if follower.lane is self]
+            need.followers = [follower for follower in need.followers if follower.lane is not self]
+            for command in ours:
+                command.failure, command.blockers = STOPPED, command.blockers - 1
+        for command in [each for each in self.held if not each.blockers and each.first is None]:
+            if self.resume(command):
+                _unblock(command)
+
+    def has_listeners(self) -> bool:
+        return any(command.listeners for command in (*self.held, *self.watched))
 
     def unfinished_kernels(self) -> list[str]:
         return [
@@ -316,24 +370,31 @@ class Lane:
 
     def unhold(self, command: Command) -> None:
         self.held.pop(command, None)
+        self._frontier.pop(command, None)
         if self.fence is command:
             self.fence = None
+        if self._barrier is command:
+            self._barrier = None
         if self._gate is command:
             self._gate = None
-        self.direct = not self.held
+        self.direct = not (self.held or self._closed)
 
-    def keep_alive(self, transfer: driver.Event) -> driver.Event:
-        """Keeps the event of a transfer, and with it the host array, until it has ended."""
+    def start_transfer(self, transfer: Callable[..., driver.Event], *arguments: object) -> driver.Event:
+        """Within an action: starts a transfer, and keeps its event, and so its host array, until it has ended."""
         self.drop_finished_transfers()
-        self._transfers.append(transfer)
-        return transfer
+        # In one step, since an event that an interrupt dropped would wait for the transfer, deaf to the next.
+        self._transfers.extend(itertools.starmap(transfer, [arguments]))
+        return self._transfers[-1]
 
     def drop_finished_transfers(self) -> None:
         if self._transfers:
-            with lock:
-                while self._transfers and driver.event_status(self._transfers[0]) <= cl.COMPLETE:
-                    with suppress(driver.Error):
-                        driver.wait(self._transfers.popleft())
+            self._drop_finished_transfers()
+
+    @locked
+    def _drop_finished_transfers(self) -> None:
+        while self._transfers and driver.event_status(self._transfers[0]) <= cl.COMPLETE:
+            with suppress(driver.Error):
+                driver.wait(self._transfers.popleft())
 
     def block_on(self, command: Command) -> None:
         """Blocks inside the driver, deaf to Ctrl-C, until a submitted command has completed or failed."""
@@ -344,13 +405,7 @@ class Lane:
             self.drop_finished_transfers()
 
     def retire(self) -> None:
-        """Lets this lane go once its work has ended. Safe to call from a finalizer."""
-        if self.direct and not self.busy and not self._transfers:
-            lanes.discard(self)
-        else:
-            background.post(self._retire_when_done)
-
-    def _retire_when_done(self) -> None:
+        """Lets this lane go once its work has ended. Until then, its kernels need the memory of its flags."""
         try:
             self.enqueue(driver.marker, order=Order.MARKER).when_done(partial(lanes.discard, self))
         except driver.Error:  # The device is lost, and the work with it.
@@ -363,29 +418,33 @@ def any_awaits_user_event() -> bool:
     return any(need.held and need.lane is None for command in held for need in command.needs)
 
 
+def _following(
+    earlier: set[Command], action: Action, queue: driver.Queue, _: list[driver.Event] | None
+) -> driver.Event:
+    """A marker or barrier with a wait list. Without one, a driver may go through every unfinished command."""
+    return action(queue, [each.native for each in earlier if each.native is not None] or None)
+
+
 def _status_of(error: driver.Error) -> int:
     return driver.error_code(error) or cl.OUT_OF_RESOURCES
 
 
+@locked
 def _unblock(first: Command) -> None:
     """Marks a command as no longer held, and starts in order those that were waiting only for it."""
     ready = deque([first])
     touched = set()
-    with lock:
-        while ready:
-            command = ready.popleft()
-            command.held = False
-            if command.lane is not None:
-                command.lane.unhold(command)
-                touched.add(command.lane)
-            listeners, followers = command.listeners, command.followers
-            command.listeners, command.followers = [], []
-            for listener in listeners:
-                command.when_done(listener)
-            for follower in followers:
-                follower.blockers -= 1
-                if not follower.blockers and follower.lane is not None and follower.lane.resume(follower):
-                    ready.append(follower)
+    while ready:
+        command = ready.popleft()
+        if command.lane is not None:
+            command.lane.unhold(command)
+            touched.add(command.lane)
+        command.unhold()
+        followers, command.followers = command.followers, []
+        for follower in followers:
+            follower.blockers -= 1
+            if not follower.blockers and follower.lane is not None and follower.lane.resume(follower):
+                ready.append(follower)
     for lane in touched:
         with suppress(driver.Error):  # The commands' own status will tell.
             lane.flush()
@@ -404,4 +463,6 @@ def in_sequence(actions: Sequence[Action]) -> Action:
             wait_for = [action(queue, wait_for)]
         return actions[-1](queue, wait_for)
 
-    return run if actions else driver.marker
+    if len(actions) > 1:  # They copy between places that do not overlap, so they may be repeated.
+        return partial(redo_if_interrupted, run)
+    return actions[0] if actions else driver.marker

@@ -4,6 +4,8 @@ At exit, as in Node, work in flight runs to its end and its callbacks are called
 for a user event are dropped. Only then do our threads stop: drivers abort if the interpreter goes first. A
 program that died of an exception, or of Ctrl-C, has its kernels stopped instead.
 
+Daemon threads are turned away first (`daemons.py`), or their work would never end.
+
 Drivers do not survive a fork. In a child every call raises, and nothing is freed.
 """
 
@@ -13,13 +15,15 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from typing import NoReturn, Protocol
 
 from webcl import _driver as driver
+from webcl import constants as cl
 from webcl._idl.errors import WebCLException, warn
-from webcl._runtime import background, lanes, stopping, waiting
+from webcl._runtime import background, daemons, lanes, stopping, waiting
 from webcl._runtime.registry import Registry
 
 
@@ -38,6 +42,9 @@ ending = False
 _exit_status = 0
 #: Seconds that the main thread is given to run its last lines, which in JavaScript precede every callback.
 _LAST_LINES = 1.0
+#: Seconds that exit waits for what only daemon threads have a use for.
+_GRACE = 1.0
+_TICK = 0.001
 #: Every context, through which all other driver objects are found.
 contexts: Registry[Inherited] = Registry()
 
@@ -78,15 +85,19 @@ def _in_child() -> None:
 
 def _at_exit() -> None:
     global ending
-    if forked:
+    if forked or background.stopped:
         return
     cause = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
     ending = ending or cause is not None
+    daemons.close()
     if cause is not None:
         stopping.stop_everything()
     if isinstance(cause, KeyboardInterrupt):
         # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
         _leak([list(lanes.lanes), *(context.holdings() for context in contexts.members())])
+        deadline = time.monotonic() + _GRACE
+        while daemons.any_inside() and time.monotonic() < deadline:
+            time.sleep(_TICK)
         background.stop(join=False)
         return
     try:
@@ -97,8 +108,6 @@ def _at_exit() -> None:
     background.stop(join=True)
     if _exit_status:
         exit_now(_exit_status)
-    if threading.active_count() > 1:
-        _shut_out_daemon_threads()
 
 
 def exit_from_callback(request: SystemExit) -> None:
@@ -122,20 +131,30 @@ def exit_now(status: int) -> NoReturn:
 
 
 def _drain() -> None:
-    background.wait_until_idle()
+    _wait_until(lambda: not daemons.any_inside() and background.idle())
     for lane in list(lanes.lanes):
         with suppress(driver.Error):  # A marker for what the driver has, ahead of whatever is held.
+            last = lane.adopt(driver.marker(lane.borrow(), None))
+            lane.flush()
+            _wait_until(partial(_has_ended, last))
             try:
-                waiting.wait("exit", lane.adopt(driver.marker(lane.borrow(), None)))
+                waiting.wait("exit", last)
             except WebCLException as overrun:
                 warn(overrun.message, RuntimeWarning)
-    background.wait_until_idle()
+    _wait_until(background.idle)
 
 
-def _shut_out_daemon_threads() -> None:
-    """Stops the program's remaining threads at their next command, and lets those inside the driver leave it."""
-    lanes.lock.acquire()  # For good. It is reentrant, so later exit handlers on this thread still work.
-    for lane in list(lanes.lanes):
-        with suppress(driver.Error):
-            lane.close()
-    time.sleep(0.02)
+def _has_ended(command: lanes.Command) -> bool:
+    return command.status() <= cl.COMPLETE
+
+
+def _wait_until(condition: Callable[[], bool]) -> None:
+    """Meanwhile it stops the kernels that daemon threads have left, unless a callback waits in the same queue."""
+    began = time.monotonic()
+    while not condition():
+        waited = time.monotonic() - began
+        time.sleep(min(waited / 10, background.PATIENCE))
+        if waited > _GRACE:
+            for lane in [each for each in list(daemons.abandoned) if not each.has_listeners()]:
+                daemons.abandoned.discard(lane)
+                stopping.raise_flags(lane)

@@ -1,12 +1,11 @@
 """The state of a WebCLCommandQueue, and what every one of its commands goes through."""
 
-import weakref
 from collections.abc import Callable, Sequence
 
 from webcl import _driver as driver
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, from_driver, show, translated
-from webcl._runtime import background, events, lanes, stopping, waiting
+from webcl._runtime import background, daemons, events, lanes, stopping, waiting
 from webcl._runtime.contexts import Context
 from webcl._runtime.device_info import QUEUE_PROPERTY_BITS
 from webcl._runtime.devices import Device, one_of
@@ -35,9 +34,13 @@ class Queue(Resource[Lane]):
         with translated(call):
             lane = Lane(driver.create_queue(handle, facts.handle, self.properties), facts, self.properties)
         self.watchdog = stopping.Watchdog(lane, facts, timeout) if timeout and not context.native else None
+        self._cancel_retiring = background.post_when_dropped(self, lane.retire)
         super().__init__(context, lane)
-        self._retire = weakref.finalize(self, lane.retire)
-        self._retire.atexit = False
+
+    def use(self, call: str) -> Lane:
+        if daemons.closed:
+            daemons.turn_away(self.handle)
+        return super().use(call)
 
     def abort(self, call: str) -> None:
         lane = self.use(call)
@@ -50,13 +53,11 @@ class Queue(Resource[Lane]):
         with translated(call):
             stopping.abort(call, lane)
 
-    def disown(self) -> object:
-        self._retire.detach()
-        return super().disown()
-
     def release(self) -> None:
+        if (lane := self.handle) is not None:
+            background.post(lane.retire)
         super().release()
-        self._retire()
+        self._cancel_retiring()
 
     def describe(self) -> str:
         return ", ".join(
@@ -95,6 +96,8 @@ class Request:
     needs: Sequence[Command] = ()
     #: The event to fill.
     event: Event | None = None
+    #: For a launch that can be stopped, the flag that it watches.
+    stop_flag: StopFlag | None = None
     #: What the request became.
     command: Command
 
@@ -120,8 +123,8 @@ class Request:
 
     def keeping_alive(self, transfer: Callable[..., driver.Event], *arguments: object) -> Action:
         """The non-blocking form of one of the driver's transfers, whose host array lives until it has ended."""
-        keep_alive = self.lane.keep_alive
-        return lambda queue, wait_for: keep_alive(transfer(queue, *arguments, wait_for, False))
+        start = self.lane.start_transfer
+        return lambda queue, wait_for: start(transfer, queue, *arguments, wait_for, False)
 
     def submit(self, action: Action, order: Order = Order.FREE) -> None:
         """Enqueues `action` and fills the event. If blocking, it waits for the command and raises its failure."""
@@ -133,13 +136,10 @@ class Request:
         if self.blocking and (self.lane.in_order or order is Order.MARKER):
             self.lane.note_idle()
 
-    def adopt(self, native: driver.Event, flag: StopFlag | None) -> None:
+    def adopt(self, native: driver.Event) -> None:
         """Fills the event, for a launch that the caller has enqueued on the lane's borrowed queue."""
         if self.event is not None:
-            command = self.lane.adopt(native)
-            if flag is not None:
-                flag.cover(command)
-            self._conclude(command)
+            self._conclude(self.lane.adopt(native))
 
     def may_work_inline(self) -> bool:
         """Whether nothing can tell if the command's work is done by the calling thread."""
@@ -167,6 +167,8 @@ class Request:
 
     def _conclude(self, command: Command) -> None:
         self.command = command
+        if self.stop_flag is not None:
+            self.stop_flag.cover(command)
         if self.event is not None:
             self.event.fill(self.queue.context, self.command_type, command)
         if self.blocking and (status := waiting.wait(self.call, command)) < 0:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from webcl._idl.errors import WebCLException, show
-from webcl._runtime import process
+from webcl._runtime import daemons, process
 from webcl._runtime.devices import Device
 
 if TYPE_CHECKING:
@@ -27,12 +27,15 @@ class Resource(Generic[Handle_co]):
     handle: Handle_co | None = None
 
     def __init__(self, context: "Context", handle: Handle_co) -> None:
+        """Call this last. `releaseAll` finds the object from here on, even if an interrupt stops its making."""
         self.context = context
         self.handle = handle
         context.children.add(self)
 
     def use(self, call: str) -> Handle_co:
         """The handle. Raises this kind's error if the object has been released."""
+        if daemons.closed:
+            daemons.turn_away()
         handle = self.handle
         if handle is None:
             process.refuse_if_forked(call)
@@ -58,6 +61,7 @@ class Resource(Generic[Handle_co]):
         return inherited
 
     def release(self) -> None:
+        """If this is interrupted it is called again, and must then do whatever is left."""
         self.handle = None
 
     def describe(self) -> str:

@@ -1,12 +1,12 @@
 """The flag that checked kernels watch, and the status of the launches that it cuts short."""
 
-import threading
 import weakref
 from typing import TYPE_CHECKING
 
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._language import STOP_FLAG_WORD, STOP_FLAGS
+from webcl._runtime.interrupts import locked
 
 if TYPE_CHECKING:
     from webcl._runtime.lanes import Command
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 #: The status of a launch that was stopped. It is what drivers give for one that their own watchdog ends.
 STOPPED = cl.OUT_OF_RESOURCES
 _FEW = 64
-_making = threading.Lock()
 
 
 class StopFlag:
@@ -34,14 +33,15 @@ class StopFlag:
         """What a kernel is given."""
         return (self._buffer or self._make_buffer()).handle
 
+    @locked
     def _make_buffer(self) -> driver.LiveBuffer:
         lines = 1 + (STOP_FLAGS if self._device.stack is None else 1)
-        with _making:
-            if self._buffer is None:
-                self._buffer = driver.LiveBuffer(self._context, self._device, lines * STOP_FLAG_WORD)
+        if self._buffer is None:
+            buffer = driver.LiveBuffer(self._context, self._device, lines * STOP_FLAG_WORD)
             if self.raised:
-                self._buffer.fill_from(STOP_FLAG_WORD, 1)
-            return self._buffer
+                buffer.fill_from(STOP_FLAG_WORD, 1)
+            self._buffer = buffer
+        return self._buffer
 
     def cover(self, launch: "Command") -> None:
         """Has a launch that watches this flag fail if it is raised before the launch ends."""
@@ -51,6 +51,7 @@ class StopFlag:
         elif len(self._launches) > self._room:
             self._forget_dropped()
 
+    @locked
     def _forget_dropped(self) -> None:
         """In place, since another thread may be adding one."""
         known = self._launches[:]

@@ -13,6 +13,7 @@ from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
 from webcl._runtime import background, lanes, waiting
+from webcl._runtime.interrupts import is_held, lanes_lock
 from webcl._runtime.lanes import Action, Command, Lane, Order, Overrun
 from webcl._runtime.stop_flags import STOPPED, StopFlag
 
@@ -26,30 +27,43 @@ _replacing = threading.RLock()
 
 def abort(call: str, lane: Lane) -> None:
     """Stops the lane's kernels, and waits until it is idle."""
-    flags = _raise_flags(lane)
-    background.run_to_the_end(lane.cancel_held)
-    waiting.wait_quietly(call, lane.enqueue(driver.marker, order=Order.MARKER))
+    if is_held(lanes_lock):  # A signal handler has come in the middle of a call, which has to go on first.
+        background.run(partial(_stop, lane))
+        return
+    marker, flags = background.run_to_the_end(partial(_stop, lane))
+    waiting.wait_quietly(call, marker)
     # Another thread may have launched with the newest of them just as it was raised.
     for flag in flags[:-1]:
         lane.other_flags.pop(flag, None)
 
 
-def _raise_flags(lane: Lane) -> list[StopFlag]:
+def _stop(lane: Lane) -> tuple[Command, list[StopFlag]]:
+    """Returns a marker that follows nothing but stopped launches, and the flags that were raised first."""
+    flags = raise_flags(lane)
+    with lanes_lock:
+        marker = lane.enqueue(driver.marker, order=Order.MARKER)
+        raise_flags(lane)  # For what other threads have launched meanwhile.
+        lane.cancel_held()
+    return marker, flags
+
+
+def raise_flags(lane: Lane) -> list[StopFlag]:
     with _replacing:
         lane.other_flags[lane.stop_flag] = None
         lane.stop_flag = lane.stop_flag.another()
         flags = list(lane.other_flags)
         for flag in reversed(flags):  # Or a launch that is waiting could start in between.
-            flag.raise_()
+            if not flag.raised:
+                flag.raise_()
     return flags
 
 
 def stop_everything() -> None:
     """For a process that is ending. A GPU would otherwise be left to run an endless kernel."""
     with suppress(driver.Error):
-        running = [lane for lane in list(lanes.lanes) if not lane.direct or lane.unfinished_kernels()]
+        running = [lane for lane in list(lanes.lanes) if lane.held or lane.busy or lane.unfinished_kernels()]
         for lane in running:
-            _raise_flags(lane)
+            raise_flags(lane)
             lane.flush()
         deadline = time.monotonic() + _GRACE
         while any(lane.unfinished_kernels() for lane in running) and time.monotonic() < deadline:

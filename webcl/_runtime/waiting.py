@@ -6,20 +6,19 @@ while the interpreter was exiting it would abort the process.
 
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NoReturn
 
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, error_name
-from webcl._runtime import background
-from webcl._runtime.lanes import Command, Lane, lock
+from webcl._runtime import background, daemons
+from webcl._runtime.interrupts import locked
+from webcl._runtime.lanes import Command, Lane, Overrun
 from webcl._runtime.stop_flags import STOPPED
 
 #: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
 _POLL = 250e-6
-#: Seconds between looks at whether a held command can still be unblocked.
-_PATIENCE = 0.05
 
 #: Called when a wait has ended, and before a callback runs.
 after_wait: list[background.Job] = []
@@ -56,20 +55,33 @@ def refuse_in_callback(call: str, remedy: str) -> None:
 def wait_until_submitted(call: str, commands: Iterable[Command | None]) -> None:
     """Returns once none of `commands` is held. Raises INVALID_OPERATION if that can never happen."""
     for command in commands:
-        if command is None or not command.held:
-            continue
-        ended = _signal_for(command)
-        try:
-            while command.held and not ended.acquire(timeout=_PATIENCE):
-                if _alone() and command.held:
-                    raise WebCLException(
-                        "INVALID_OPERATION",
-                        f"{call} would block for ever: it waits for a user event that no callback or other thread "
-                        "is left to set; call setStatus first, or use the non-blocking form",
-                    )
-        except KeyboardInterrupt as interrupt:
-            _note_kernels(interrupt, command.lane)
-            raise
+        if command is not None and command.held:
+            _sleep_while(partial(_stays_held, call, command), command)
+
+
+def _stays_held(call: str, command: Command) -> bool:
+    if _alone() and command.held:
+        raise WebCLException(
+            "INVALID_OPERATION",
+            f"{call} would block for ever: it waits for a user event that no callback or other thread "
+            "is left to set; call setStatus first, or use the non-blocking form",
+        )
+    return command.held
+
+
+def _sleep_while(pending: Callable[[], bool], command: Command) -> None:
+    """Sleeps until `command` has ended, or `pending`, which is asked now and then, is false."""
+    ended = threading.Lock()
+    ended.acquire()
+    try:
+        command.when_done(ended.release)
+        while not ended.acquire(timeout=background.PATIENCE) and pending():
+            daemons.turn_away(command.lane)
+    except KeyboardInterrupt as interrupt:
+        _note_kernels(interrupt, command.lane)
+        raise
+    finally:
+        command.forget(ended.release)
 
 
 def _alone() -> bool:
@@ -81,13 +93,6 @@ def _alone() -> bool:
     )
     unaccompanied = event_loop.alone or all(isinstance(thread, background.LibraryThread) for thread in others)
     return unaccompanied and background.idle()
-
-
-def _signal_for(command: Command) -> threading.Lock:
-    signal = threading.Lock()
-    signal.acquire()
-    command.when_done(signal.release)
-    return signal
 
 
 def wait(call: str, command: Command) -> int:
@@ -114,14 +119,19 @@ def refuse_overrun(call: str, command: Command) -> None:
     """Tells, once, of the launches up to an ended `command` that WEBCL_TIMEOUT has stopped."""
     if command.lane is None or not command.lane.overruns:
         return
-    with lock:
-        overruns = command.lane.overruns
-        met = [each for each in list(overruns) if each.launch.status() < 0 and _follows(command, each.launch)]
-        for each in met:
-            overruns.remove(each)
-    if met:
+    if met := _take_overruns(command.lane, command):
         others = f" ({len(met) - 1} more launches were stopped after it)" if len(met) > 1 else ""
         raise WebCLException("OUT_OF_RESOURCES", f"{call}: {met[0].describe()}{others}")
+
+
+@locked
+def _take_overruns(lane: Lane, command: Command) -> list[Overrun]:
+    met = [
+        each for each in list(lane.overruns) if each.launch.status() < 0 and _follows(command, each.launch)
+    ]
+    for each in met:
+        lane.overruns.remove(each)
+    return met
 
 
 def _follows(command: Command, launch: Command) -> bool:
@@ -140,11 +150,7 @@ def _wait_in_python(lane: Lane, command: Command) -> None:
     deadline = time.perf_counter() + _POLL
     while command.status() > cl.COMPLETE:
         if time.perf_counter() > deadline:
-            try:
-                background.run_and_wait(partial(lane.block_on, command))
-            except KeyboardInterrupt as interrupt:
-                _note_kernels(interrupt, lane)
-                raise
+            _sleep_while(lambda: command.status() > cl.COMPLETE, command)
             break
     lane.drop_finished_transfers()
 

@@ -15,6 +15,7 @@ from webcl._extensions.gl.objects import SharedObject
 from webcl._idl.errors import WebCLException, translated
 from webcl._memory.host import Bytes
 from webcl._runtime import waiting
+from webcl._runtime.interrupts import holding
 from webcl._runtime.lanes import Command
 
 
@@ -25,27 +26,29 @@ class _Delivery(NamedTuple):
 
 
 _pending: list[_Delivery] = []
-_lock = threading.Lock()
+_lock = threading.RLock()
 
 
 def expect(target: SharedObject, data: Bytes, command: Command) -> None:
     """Has `data` written to `target` once `command`, which fills it, has completed."""
     waiting.call_after_waits(deliver)
-    with _lock:
-        _pending.append(_Delivery(target, data, command))
+    holding(_lock, _pending.append, _Delivery(target, data, command))
 
 
 def is_expected(target: SharedObject) -> bool:
     """Whether `target` is out of date, because a release has yet to reach it."""
-    with _lock:
-        return any(delivery.target is target for delivery in _pending)
+    return holding(_lock, lambda: any(delivery.target is target for delivery in _pending))
 
 
 def deliver() -> None:
     """Writes, oldest first, whatever is ready and can be written from this thread."""
     if _pending:
-        with _lock, translated("enqueueReleaseGLObjects"):
-            _pending[:] = [delivery for delivery in _pending if not _settle(*delivery)]
+        with translated("enqueueReleaseGLObjects"):
+            holding(_lock, _settle_all)
+
+
+def _settle_all() -> None:
+    _pending[:] = [delivery for delivery in _pending if not _settle(*delivery)]
 
 
 def _settle(target: SharedObject, data: Bytes, command: Command) -> bool:

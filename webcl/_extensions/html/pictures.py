@@ -20,6 +20,7 @@ from webcl._idl.errors import WebCLException, show
 from webcl._idl.values import Number
 from webcl._memory.host import Bytes, HostMemory, as_array, byte_range, host_array
 from webcl._memory.regions import Box
+from webcl._runtime.interrupts import holding
 
 if TYPE_CHECKING:
     from PIL.Image import Image as PillowImage
@@ -49,7 +50,7 @@ _BITS_PER_SAMPLE, _SAMPLE_FORMAT = 258, 339  # TIFF's tags
 _ABSENT = object()
 
 #: Two reads may end at once, and each rewrites the whole of its canvas.
-_painting = threading.Lock()
+_painting = threading.RLock()
 
 
 class ImageData:
@@ -208,11 +209,14 @@ def read_target(call: str, canvas: Picture) -> Bytes:
 
 def paint(canvas: "PillowImage", target: Bytes, box: Box) -> None:
     """Puts the bytes of `target` that lie in `box` on a Pillow image, and leaves its others as they are."""
+    holding(_painting, _paint, canvas, target, box)
+
+
+def _paint(canvas: "PillowImage", target: Bytes, box: Box) -> None:
     from PIL import Image
 
-    with _painting:
-        pixels = target
-        if box.view(target).size < target.size:
-            pixels = _decoded(canvas).copy()
-            box.view(pixels)[...] = box.view(target)
-        canvas.paste(Image.frombuffer("RGBA", canvas.size, pixels, "raw", "RGBA", 0, 1).convert(canvas.mode))
+    pixels = target
+    if box.view(target).size < target.size:
+        pixels = _decoded(canvas).copy()
+        box.view(pixels)[...] = box.view(target)
+    canvas.paste(Image.frombuffer("RGBA", canvas.size, pixels, "raw", "RGBA", 0, 1).convert(canvas.mode))

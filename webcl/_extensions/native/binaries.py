@@ -10,11 +10,12 @@ from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
 from webcl._idl.values import List
 from webcl._kernels.executable import Executable
-from webcl._kernels.launches import require_link_tools
 from webcl._kernels.plain_executable import Binary, PlainExecutable
 from webcl._kernels.programs import Program
+from webcl._kernels.toolchain import require_linker
 from webcl._language import Parameter
 from webcl._memory.host import as_array
+from webcl._runtime import background
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import NATIVE, Device, one_of
 
@@ -31,9 +32,9 @@ def _packed(call: str, device: Device, executable: Executable | None) -> bytes:
 
     if not isinstance(executable, PlainExecutable):
         return b""
-    require_link_tools(call, device)
+    require_linker(call, device)
     with translated(call):
-        binary = executable.binary()
+        binary = background.run_to_the_end(executable.binary)
     body = json.dumps(binary.parameters).encode() + b"\n" + binary.code
     return _MAGIC + hashlib.sha256(body).digest() + body
 
