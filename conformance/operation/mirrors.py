@@ -1,4 +1,4 @@
-"""Buffers and images beside NumPy arrays of what they should hold, and what a copy does to those."""
+"""Buffers and images beside NumPy arrays of what they should hold, and what a copy does to those. NumPy is all it needs."""
 
 from typing import Any, NamedTuple
 
@@ -24,6 +24,35 @@ class Mirrored:
         found = self.indices[origin[1] :, origin[0] :][: region[1], : region[0]]
         inside = self.alive and found.size and found.shape[:2] == region[::-1]
         return Part(self.store, found.ravel()) if inside else None
+
+
+def noise(size, seed=0):
+    """Return bytes among which a misplaced one shows."""
+    return np.random.default_rng(seed).integers(1, 256, size, np.uint8)
+
+
+class Box(NamedTuple):
+    """One side of a rectangle call, as the caller gives it."""
+
+    origin: tuple
+    region: tuple
+    row_pitch: int
+    slice_pitch: int
+
+    @property
+    def pitches(self):
+        return self.row_pitch, self.slice_pitch
+
+    def indices(self):
+        """Return the place of each byte."""
+        row = self.row_pitch or self.region[0]
+        steps = (self.slice_pitch or row * self.region[1], row, 1)
+        places = np.indices(self.region[::-1]).reshape(3, -1).T + self.origin[::-1]
+        return places @ steps
+
+    @property
+    def end(self):
+        return int(self.indices().max()) + 1
 
 
 class Part(NamedTuple):

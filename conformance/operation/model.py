@@ -1,4 +1,4 @@
-"""Where a transfer's bytes lie, worked out with NumPy alone, and Hypothesis strategies for such places."""
+"""Image formats, and Hypothesis strategies for the places where a transfer's bytes lie."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
+from conformance.operation.mirrors import Box, noise
 from webcl import constants as cl
 
 #: The formats that every device has, all RGBA, with the type of one channel.
@@ -34,41 +35,12 @@ def seeded(examples, **more):
     )
 
 
-def noise(size, seed=0):
-    """Return bytes among which a misplaced one shows."""
-    return np.random.default_rng(seed).integers(1, 256, size, np.uint8)
-
-
 def pixel_size(format_name):
     return 4 * np.dtype(FORMATS[format_name]).itemsize
 
 
 def descriptor(format_name, width, height, **more):
     return {"channelType": getattr(cl, format_name), "width": width, "height": height, **more}
-
-
-class Box(NamedTuple):
-    """One side of a rectangle call, as the caller gives it."""
-
-    origin: tuple
-    region: tuple
-    row_pitch: int
-    slice_pitch: int
-
-    @property
-    def pitches(self):
-        return self.row_pitch, self.slice_pitch
-
-    def indices(self):
-        """Return the place of each byte."""
-        row = self.row_pitch or self.region[0]
-        steps = (self.slice_pitch or row * self.region[1], row, 1)
-        places = np.indices(self.region[::-1]).reshape(3, -1).T + self.origin[::-1]
-        return places @ steps
-
-    @property
-    def end(self):
-        return int(self.indices().max()) + 1
 
 
 regions = st.tuples(st.integers(1, 9), st.integers(1, 4), st.integers(1, 3))

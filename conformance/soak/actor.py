@@ -13,8 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import webcl
-from conformance.operation.mirrors import Mirrored, Part, copying
-from conformance.operation.model import Box, noise
+from conformance.operation.mirrors import Box, Mirrored, Part, copying, noise
 from conformance.soak.calls import Interrupted
 from webcl import WebCLEvent, WebCLException
 

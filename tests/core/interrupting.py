@@ -32,7 +32,8 @@ kernel void endless(global volatile int* a) { while (a[1] >= 0) a[2]++; }
 KINDS = {}
 #: The modules that change what outlives a call.
 STATEFUL = re.compile(
-    r"webcl\._(runtime|driver|api\.(resource|events)|memory\.objects|kernels\.(?!ndrange|slices|tiers|build_))|threading"
+    r"threading|webcl\._(runtime|driver|api\.(resource|events)|memory\.(objects|transfers)"
+    r"|kernels\.(?!ndrange|slices|tiers|build_))"
 )
 
 
