@@ -1,4 +1,4 @@
-"""Buffers and images beside NumPy arrays of what they should hold, and what a copy does to those. NumPy is all it needs."""
+"""Buffers and images beside arrays of what they should hold, and what a copy does to those, in NumPy alone."""
 
 from typing import Any, NamedTuple
 

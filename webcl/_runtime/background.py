@@ -144,7 +144,8 @@ def post_when_dropped(owner: object, job: Job) -> Job:
 def run_to_the_end(job: Callable[[], T]) -> T:
     """Does `job` out of the reach of Ctrl-C, which only the main thread hears.
 
-    If an interrupt comes out of here, the job has either ended or will never begin.
+    If an interrupt comes out of here, the job has either ended or will never begin. Only a second one, from a user
+    who will not wait, leaves it running.
     """
     # The lock is held if a signal handler or a finalizer has called us, and a worker might wait for it.
     if stopped or threading.current_thread() is not threading.main_thread() or is_held(lanes_lock):
@@ -187,7 +188,8 @@ def _claim(unclaimed: list[T]) -> bool:
 
 
 def idle() -> bool:
-    return not _active
+    # A finalizer is not active until its ticket has been taken.
+    return (stopped or _for_callbacks.empty()) and not _active
 
 
 def stop(*, join: bool) -> None:

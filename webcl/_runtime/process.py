@@ -89,14 +89,14 @@ def _at_exit() -> None:
         return
     cause = None if hasattr(sys, "ps1") else getattr(sys, "last_value", None)
     ending = ending or cause is not None
+    deadline = time.monotonic() + _GRACE
     daemons.close()
     if cause is not None:
         stopping.stop_everything()
     if isinstance(cause, KeyboardInterrupt):
         # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
         _leak([list(lanes.lanes), *(context.holdings() for context in contexts.members())])
-        deadline = time.monotonic() + _GRACE
-        while daemons.any_inside() and time.monotonic() < deadline:
+        while not _is_quiet() and time.monotonic() < deadline:
             time.sleep(_TICK)
         background.stop(join=False)
         return
@@ -130,8 +130,13 @@ def exit_now(status: int) -> NoReturn:
     os._exit(status)
 
 
+def _is_quiet() -> bool:
+    """Whether no other thread is inside the driver, or about to be."""
+    return not daemons.any_inside() and background.idle()
+
+
 def _drain() -> None:
-    _wait_until(lambda: not daemons.any_inside() and background.idle())
+    _wait_until(_is_quiet)
     for lane in list(lanes.lanes):
         with suppress(driver.Error):  # A marker for what the driver has, ahead of whatever is held.
             last = lane.adopt(driver.marker(lane.borrow(), None))
