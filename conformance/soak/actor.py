@@ -4,6 +4,7 @@ Whether a command has run is told by its event. A stopped kernel leaves bytes UN
 and the interrupted command must then have had either all of its effect or none.
 """
 
+import time
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -20,7 +21,7 @@ from webcl import WebCLEvent, WebCLException
 SOURCE = """
 kernel void add_to(global uchar* data, int shift, uchar value) { data[(int)get_global_id(0) + shift] += value; }
 kernel void count(global int* total) { atomic_inc(total); }
-kernel void endless(global volatile int* zero) { while (!*zero); }
+kernel void spin(global volatile int* zero, ulong rounds) { while (!*zero && rounds--); }
 """
 UNKNOWN = -1
 SIZE, SIDE = 512, 6
@@ -36,9 +37,13 @@ class Shared:
         self.program = self.context.createProgram(SOURCE)
         self.program.build()
         self.queue, self.total = self.context.createCommandQueue(), self.context.createBuffer(RW, 4)
-        self.count, self.endless = self.program.createKernel("count"), self.program.createKernel("endless")
+        self.count, self.spin = self.program.createKernel("count"), self.program.createKernel("spin")
         self.count.setArg(0, self.total)
-        self.endless.setArg(0, self.context.createBuffer(RW, 4))
+        self.spin.setArg(0, self.context.createBuffer(RW, 4))
+        # Some tens of seconds, so that the device is free again even if an abort fails.
+        self.spin.setArg(
+            1, 1 << (36 if self.device.getInfo(webcl.DEVICE_TYPE) & webcl.DEVICE_TYPE_CPU else 27)
+        )
         self.actors = []
 
     def counted(self):
@@ -92,14 +97,21 @@ class Actor:
                 step(self)
         self.end_gates()
         if self.random.random() < 0.03:
-            with suppress(Interrupted):
-                self.call(self.queue.enqueueNDRangeKernel, self.shared.endless, 1, None, [1], [1])
-            self.abort(self)
+            self.stop_a_long_kernel()
         self.call.insist(self.queue.finish)
         self.apply_effects(aborted=len(self.aborts_begun) > aborts)
         self.compare()
         self.check_callbacks()
         self.renew()
+
+    def stop_a_long_kernel(self):
+        event = WebCLEvent()
+        with suppress(Interrupted):
+            self.call(self.queue.enqueueNDRangeKernel, self.shared.spin, 1, None, [1], [1], None, event)
+        began = time.monotonic()
+        self.abort(self)
+        assert "empty" in repr(event) or event.status < 0, event
+        assert time.monotonic() - began < 10, "the kernel was not stopped"
 
     def abort(self, victim):
         victim.aborts_begun.append(None)
