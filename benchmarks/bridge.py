@@ -15,6 +15,7 @@ from pathlib import Path
 
 from benchmarks.timing import Row, medians
 from webcl._bridge import node, table
+from webcl._bridge.options import Options
 
 ROUNDS = 15
 CALLS = 2000
@@ -28,7 +29,7 @@ def measure(cores: tuple[int, int] | None) -> None:
     script = Path(__file__).with_suffix(".js")
     numbers = map(str, (ROUNDS + 1, CALLS, SMALL, LARGE))
     with node.started(node.find_node(), [str(script), str(table.SCRIPTS / "node.js"), *numbers]) as child:
-        serve = partial(node.serve, child, node.greet(child, strict=False))
+        serve = partial(node.serve, child, node.greet(child, Options(strict=False)))
         requests, replies, large = child.requests.fileno(), child.replies.fileno(), bytearray(b"1" * LARGE)
 
         def round_trips() -> None:

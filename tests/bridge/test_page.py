@@ -94,7 +94,7 @@ def test_without_a_browser_the_address_is_printed(tmp_path):
         (["--headless", "a.html"], {"WEBCL_CHROMIUM": "/no/browser"}, "install Chromium"),
         (["--headless", "a.html"], {"WEBCL_CHROMIUM": "false"}, "Chromium has quit"),
         (["b.js"], {}, "there is no file b.js"),
-        (["--headless", "a.js"], {}, "only --strict applies to a script"),
+        (["--headless", "a.js"], {}, "only --strict and --eval apply to a script"),
         (["a.html", "--root", "other"], {}, "--root must be a folder that holds a.html"),
         (["a.html", "--seconds", "3"], {}, "need --headless"),
     ],

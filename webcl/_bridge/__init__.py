@@ -5,6 +5,12 @@ knows the names in `table` and no rule. `node` carries the messages over pipes; 
 for a page, which `chromium` can show without a window.
 """
 
+from pathlib import Path
+
 
 class HostError(Exception):
     """Node or the browser cannot be started, or has gone. The message is for the user."""
+
+
+def is_page(program: Path) -> bool:
+    return program.suffix.lower() in (".html", ".htm")

@@ -18,6 +18,7 @@ import numpy as np
 
 from webcl import clu
 from webcl._bridge import HostError, protocol, table
+from webcl._bridge.options import Options
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
 from webcl._memory.host import Bytes
@@ -34,16 +35,7 @@ class Child(NamedTuple):
     replies: FileIO
 
 
-def _random_numbers(count: int, *maximum: float | None) -> list[float]:
-    """`fillArray`, for an array that is on the other side."""
-    numbers = [0.0] * count
-    clu.fillArray(numbers, *maximum)
-    return numbers
-
-
-_HELPERS = SimpleNamespace(
-    **{name: getattr(clu, name) for name in clu.__all__}, randomNumbers=_random_numbers
-)
+_HELPERS = SimpleNamespace(**{name: getattr(clu, name) for name in clu.__all__})
 
 
 def find_node() -> str:
@@ -97,13 +89,14 @@ def send(pipe: FileIO, message: Message) -> None:
             done += pipe.write(memoryview(piece)[done:])
 
 
-def greet(child: Child, *, strict: bool) -> Session:
+def greet(child: Child, options: Options) -> Session:
     """Sends the first message, which the client waits for, and returns the session that it describes."""
-    names = table.load(strict=strict)
+    names = table.load(strict=options.strict)
     names["interfaces"]["clu"] = table.hidden_interface({name: {"required": 0} for name in vars(_HELPERS)})
-    session = Session(names, protocol.NODE_LIMIT)
+    session = options.session(names, protocol.NODE_LIMIT)
     limits = [protocol.TEXT_LIMIT, protocol.NODE_LIMIT]
-    send(child.replies, protocol.reply({"table": names, "limits": limits, "clu": session.expose(_HELPERS)}))
+    greeting = {"table": names, "limits": limits, "clu": session.expose(_HELPERS)}
+    send(child.replies, protocol.reply(greeting | options.for_client()))
     return session
 
 
@@ -155,7 +148,7 @@ def _in_foreground() -> bool:
     return False
 
 
-def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
+def run(script: Path, arguments: Sequence[str], options: Options) -> int:
     """Returns the script's exit status; as a shell has it, if a signal ended it."""
     waiting.event_loop.alone = True
     if isinstance(sys.stdout, TextIOWrapper):  # `printArray`'s lines must keep their place among Node's.
@@ -164,7 +157,7 @@ def run(script: Path, arguments: Sequence[str], *, strict: bool) -> int:
     with (
         started(find_node(), command) as child,
         suppress(EOFError, BrokenPipeError),
-        closing(greet(child, strict=strict)) as session,
+        closing(greet(child, options)) as session,
     ):
         _share_interrupt(child.process)
         serve(child, session, itertools.count())

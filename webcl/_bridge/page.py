@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from webcl._bridge import HostError, chromium
+from webcl._bridge.options import Options
 from webcl._bridge.server import Server, serving
 
 #: Seconds without a request or a line of output after which a page counts as finished.
@@ -23,9 +24,9 @@ _SETTLE = "window[Symbol.for('webcl.settle')]?.()"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def show(page: Path, folder: Path, *, strict: bool) -> int:
+def show(page: Path, folder: Path, options: Options) -> int:
     """Serves the page until Ctrl-C."""
-    with serving(folder, strict=strict) as server:
+    with serving(folder, options) as server:
         address = server.address_of(page)
         print(f"Serving {address}\nPress Ctrl-C to stop.", flush=True)
         if not webbrowser.open(address):
@@ -38,11 +39,16 @@ def show(page: Path, folder: Path, *, strict: bool) -> int:
 
 
 def run_headless(
-    page: Path, folder: Path, *, strict: bool, seconds: float | None, screenshot: Path | None
+    page: Path,
+    folder: Path,
+    options: Options,
+    *,
+    seconds: float | None = None,
+    screenshot: Path | None = None,
 ) -> int:
     """Returns 1 if the page left an exception uncaught, and otherwise 0."""
     program = chromium.find_chromium()
-    with serving(folder, strict=strict) as server, chromium.launched(program) as browser:
+    with serving(folder, options) as server, chromium.launched(program) as browser:
         visit = Visit(browser, server)
         browser.post("Page.navigate", visit.tab, url=server.address_of(page))
         visit.follow(seconds)

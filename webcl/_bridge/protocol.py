@@ -62,8 +62,8 @@ class Memory:
 
 
 def only_waits(text: bytes) -> bool:
-    """Whether a request is the client's own, asking after callbacks, and so no sign that a program is at work."""
-    return text.startswith((b'["poll"', b'["settle"'))
+    """Whether a request is the client's own, or reads the clock, and so is no sign that a program is at work."""
+    return text.startswith((b'["poll"', b'["settle"', b'["now"'))
 
 
 def reply(

@@ -25,6 +25,7 @@ from socketserver import TCPServer
 from urllib.parse import quote, unquote
 
 from webcl._bridge import protocol, table
+from webcl._bridge.options import Options
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
 from webcl._idl.errors import WebCLException
@@ -34,6 +35,7 @@ from webcl._runtime import waiting
 MOST_PAGES = 64
 
 _OURS = "/.webcl"
+_SOURCES = ("client.js", "tracing.js", "page.js")
 _TAG = f'<script src="{_OURS}/client.js"></script>'.encode()
 #: What must stay ahead of our script: after anything else, a browser ignores the doctype.
 _PROLOGUE = re.compile(rb"(\xef\xbb\xbf)?((\s|<!--.*?-->|<\?.*?>)*+<!doctype[^>]*>)?", re.I | re.S)
@@ -46,10 +48,13 @@ class Refusal(Exception):
 class Server(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self, folder: Path, *, strict: bool) -> None:
+    def __init__(self, folder: Path, options: Options) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder = folder.resolve()
-        self.table = table.load(strict=strict)
+        self.options = options
+        self.table = table.load(strict=options.strict)
+        #: The path of the page that was asked for.
+        self.entry = ""
         self.host = f"127.0.0.1:{self.server_address[1]}"
         self.origin = f"http://{self.host}"
         self.secret = secrets.token_urlsafe(24)
@@ -63,18 +68,20 @@ class Server(ThreadingHTTPServer):
         TCPServer.server_bind(self)
 
     def address_of(self, page: Path) -> str:
-        """What a browser must open first."""
-        return f"{self.origin}/{quote(page.resolve().relative_to(self.folder).as_posix())}?{self.secret}"
+        """Makes `page` the entry, and returns what a browser must open first."""
+        self.entry = f"/{page.resolve().relative_to(self.folder).as_posix()}"
+        return f"{self.origin}{quote(self.entry)}?{self.secret}"
 
     def script(self) -> bytes:
         limits = [protocol.TEXT_LIMIT, protocol.PAGE_LIMIT]
-        settings = json.dumps({"table": self.table, "limits": limits, "address": self.origin + _OURS})
-        sources = [(table.SCRIPTS / name).read_text(encoding="utf-8") for name in ("client.js", "page.js")]
-        return "((module) => {{\n{}\n{}\nstartPage({});\n}})();\n".format(*sources, settings).encode()
+        own = {"table": self.table, "limits": limits, "address": self.origin + _OURS, "entry": self.entry}
+        settings = json.dumps(own | self.options.for_client())
+        sources = "\n".join((table.SCRIPTS / name).read_text(encoding="utf-8") for name in _SOURCES)
+        return f"((module) => {{\n{sources}\nstartPage({settings});\n}})();\n".encode()
 
     def open_session(self) -> str:
         name = secrets.token_hex(8)
-        self.sessions[name] = Session(self.table, protocol.PAGE_LIMIT), threading.Lock()
+        self.sessions[name] = self.options.session(self.table, protocol.PAGE_LIMIT), threading.Lock()
         for oldest in list(self.sessions)[:-MOST_PAGES]:
             self.close_session(oldest)
         return name
@@ -91,8 +98,8 @@ class Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(folder: Path, *, strict: bool) -> Iterator[Server]:
-    with Server(folder, strict=strict) as server:
+def serving(folder: Path, options: Options) -> Iterator[Server]:
+    with Server(folder, options) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), name="webcl-server", daemon=True).start()
         try:
             yield server

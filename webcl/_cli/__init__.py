@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from webcl import WebCLException
-from webcl._cli import check, info, run
+from webcl._cli import check, compare, info, run, trace
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -15,6 +15,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         info,
         check,
         run,
+        trace,
+        compare,
     ):
         command.add_parser(commands)
     arguments = parser.parse_args(argv)

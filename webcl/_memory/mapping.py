@@ -59,7 +59,7 @@ def map_image(
 
 def unmap(request: Request, memory: AnyMemory, view: object) -> None:
     mappings = memory.mappings
-    index = _find(request.call, mappings, view)
+    index = find(request.call, mappings, view)
     write, place = mappings[index].write, mappings[index].place
     request.submit(driver.marker if write is None else request.keeping_alive(write, *place))
     del mappings[index]
@@ -91,7 +91,7 @@ def _recorded(memory: AnyMemory, mapping: Mapping) -> Uint8Array:
     return view
 
 
-def _find(call: str, mappings: list[Mapping], view: object) -> int:
+def find(call: str, mappings: list[Mapping], view: object) -> int:
     """The mapping that gave `view` or, as in C, one that starts at the same address."""
     array = as_array(view)
     address = None if array is None else array.ctypes.data

@@ -20,6 +20,8 @@ _PROPERTIES = ("QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", "QUEUE_PROFILING_ENABLE")
 class Queue(Resource[Lane]):
     interface = "WebCLCommandQueue"
     invalid = "INVALID_COMMAND_QUEUE"
+    #: What every queue gets from the driver, unseen by the program. `webcl trace` times kernels by it.
+    hidden_properties = 0
 
     def __init__(self, context: Context, device: object, properties: object) -> None:
         """Without a `device`, it is for the first that supports the `properties`."""
@@ -32,7 +34,8 @@ class Queue(Resource[Lane]):
         self.device = _first_with(call, candidates, self.properties)
         timeout, facts = stopping.read_timeout(call), self.device.facts
         with translated(call):
-            lane = Lane(driver.create_queue(handle, facts.handle, self.properties), facts, self.properties)
+            native = driver.create_queue(handle, facts.handle, self.properties | self.hidden_properties)
+            lane = Lane(native, facts, self.properties)
         self.watchdog = stopping.Watchdog(lane, facts, timeout) if timeout and not context.native else None
         self._cancel_retiring = background.post_when_dropped(self, lane.retire)
         super().__init__(context, lane)

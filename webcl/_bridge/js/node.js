@@ -6,27 +6,46 @@ const fs = require("fs");
 const path = require("path");
 
 function start() {
-  const { exchange, receive, dieWithParent } = require("./pipes.js");
+  const pipes = require("./pipes.js");
   delete process.env.WEBCL_PIPES; // Workers and child processes inherit `--require`, but must leave the pipes alone.
-  const [greeting] = JSON.parse(receive().text);
+  const [greeting] = JSON.parse(pipes.receive().text);
+  const { code, tracing } = greeting;
+  const isOurs = (file) => path.dirname(file) === __dirname;
+  const exchange = tracing ? require("./tracing.js")(globalThis, tracing, pipes.exchange, isOurs) : pipes.exchange;
   const later = (task, pause) => setTimeout(task, pause).unref();
   const { webcl, decode, settle } = require("./client.js")(globalThis, { ...greeting, exchange, later });
   standIn({ webcl, clUtils: helpers(decode(greeting.clu)) });
+  if (code !== null) evaluateAfterScript(code);
 
   // Work in flight keeps the process alive, but a callback that can never come does not.
   process.on("beforeExit", () => {
     if (settle()) setImmediate(() => {});
   });
-  dieWithParent();
+  pipes.dieWithParent();
+}
+
+// The script's own names are seen only from inside it, so `code` becomes its last statement. If that is never
+// reached, as in an ES module, `code` is evaluated among the globals once the script is idle.
+function evaluateAfterScript(code) {
+  const left = [`${code}\n//# sourceURL=--eval`];
+  const take = () => left.pop();
+  globalThis[Symbol.for("webcl.eval")] = take;
+  const compile = Module.prototype._compile;
+  Module.prototype._compile = function (source, ...rest) {
+    const last = this.id === "." ? '\n;eval(globalThis[Symbol.for("webcl.eval")]());' : "";
+    return compile.call(this, source + last, ...rest);
+  };
+  process.once("beforeExit", () => (0, eval)(take()));
 }
 
 // node-webcl's clUtils, whose functions need no `this`.
 function helpers(clu) {
   const bound = {};
   for (const name in clu) bound[name] = clu[name].bind(clu);
-  const { randomNumbers, ...functions } = bound;
-  const fillArray = (array, max) => randomNumbers(array.length, max).forEach((number, at) => (array[at] = number));
-  return { ...functions, fillArray };
+  const fillArray = (array, max) => { // Here, since it draws from the script's `Math.random`.
+    for (let at = 0; at < array.length; at++) array[at] = Math.floor(Math.random() * (max ?? 100));
+  };
+  return { ...bound, fillArray };
 }
 
 // Answers `require` of node-webcl by name, or by a path as its own examples use. A file of the user's is left alone.
