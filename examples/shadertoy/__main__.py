@@ -9,7 +9,10 @@ import sys
 from pathlib import Path
 
 import files
-from compute import SIGNATURE, ShadertoyError, log
+from errors import SIGNATURE, ShadertoyError, log
+from fitting import best_device
+
+from webcl import WebCL
 
 KERNELS = Path(__file__).resolve().parent / "kernels"
 
@@ -83,6 +86,8 @@ def unused_name(stem: str, suffix: str) -> Path:
 
 def run(arguments: argparse.Namespace) -> None:
     """Open a window if one is wanted and can be had; otherwise write a file."""
+    device = best_device()
+    log.info("Device: %s, %s", device.getInfo(WebCL.DEVICE_VENDOR), device.getInfo(WebCL.DEVICE_NAME))
     output, frames = arguments.output, arguments.frames or 1
     if output is None:
         try:

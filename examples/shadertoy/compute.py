@@ -1,206 +1,196 @@
-"""All the WebCL of the example: a port of `examples/shadertoy/compute.js` from node-webcl 0.8.
+"""All the WebCL of the example: `examples/shadertoy/compute.js` from node-webcl 0.8, statement by statement.
 
-It has the original's function and variable names, and makes the same WebCL calls in the same order and
-the same 2013 spelling. Each of the two places where it departs is marked "Departure".
+It has the original's names, and its calls in their 2013 spelling. Each place where it differs is marked "Departure".
 """
 
 from __future__ import annotations
 
-import itertools
-import logging
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
+
+from errors import MUST_DEFINE, KernelError, ShadertoyError, log
+from fitting import best_device, fit_group
 
 from webcl import WebCL, WebCLException
 
 if TYPE_CHECKING:
-    import moderngl
     from graphics import Graphics, WebGL
-    from nogl import NoGraphics
+    from moderngl import Texture
 
-    from webcl import WebCLImage, WebCLKernel, WebCLPlatform
-
-SIGNATURE = "kernel void compute(write_only image2d_t picture, float time)"
-
-log = logging.getLogger("shadertoy")
+    from webcl import WebCLCommandQueue, WebCLContext, WebCLDevice, WebCLImage, WebCLKernel, WebCLProgram
 
 
-class ShadertoyError(Exception):
-    """A failure that the user can put right, with a message meant for them."""
-
-
-class KernelError(ShadertoyError):
-    """A failure that editing the kernel file can put right."""
-
-
-@contextmanager
-def failing_as(kind: type[ShadertoyError], message: str) -> Iterator[None]:
-    """Stand for the original's `try {...} catch (err) { throw message + err; }`."""
-    try:
-        yield
-    except WebCLException as error:
-        raise kind(f"{message}\n{error.name}: {error.message}") from error
-
-
-class Compute:
-    """Runs a kernel that paints a shared texture."""
-
+def Compute() -> SimpleNamespace:
+    """Return the functions that set up, and run, a kernel which paints a texture."""
+    clContext: WebCLContext
+    clQueue: WebCLCommandQueue
+    clProgram: WebCLProgram | None
+    clDevice: WebCLDevice
+    clDeviceType = best_device().getInfo(WebCL.DEVICE_TYPE)  # Departure: the original insists on a GPU.
     clTexture: WebCLImage | None = None
+    clKernel: WebCLKernel
+    max_workgroup_size = warp_size = 0
+    TextureWidth = TextureHeight = 0
+    COMPUTE_KERNEL_ID: Path
+    COMPUTE_KERNEL_NAME: str
 
-    def init(self, gfx: Graphics | NoGraphics, kernel_id: Path, kernel_name: str) -> None:
-        """Make a WebCL context that shares with `gfx`, and build the kernel in the file `kernel_id`."""
+    def init(gfx: Graphics, kernel_id: Path, kernel_name: str) -> None:
+        """Make a context that shares with `gfx`, and build the kernel `kernel_name` of the file `kernel_id`."""
+        nonlocal COMPUTE_KERNEL_ID, COMPUTE_KERNEL_NAME, clContext, clDevice, clQueue
+        log.debug("Starting WebCL")
         gl = gfx.gl()
-        self.COMPUTE_KERNEL_ID = kernel_id
-        self.COMPUTE_KERNEL_NAME = kernel_name
+        if kernel_id is None or kernel_name is None:
+            raise ShadertoyError("init needs a kernel's file and its name.")
 
-        with failing_as(ShadertoyError, "Could not create a context."):
-            platformList = WebCL.getPlatforms()
-            clDeviceType = self.create_context(list(platformList), gl)
+        COMPUTE_KERNEL_ID = kernel_id
+        COMPUTE_KERNEL_NAME = kernel_name
 
-        device_ids = self.clContext.getInfo(WebCL.CONTEXT_DEVICES)
-        self.clDevice = next(each for each in device_ids if each.getInfo(WebCL.DEVICE_TYPE) & clDeviceType)
+        platformList = WebCL.getPlatforms()
+        platform = platformList[0]
 
-        if not self.clDevice.getInfo(WebCL.DEVICE_IMAGE_SUPPORT):
+        try:
+            clContext = WebCL.createContext(
+                {"deviceType": clDeviceType, "shareGroup": gl, "platform": platform}
+            )
+        except WebCLException as err:
+            raise ShadertoyError(f"Could not create a context.\n{err}") from err
+
+        device_ids = clContext.getInfo(WebCL.CONTEXT_DEVICES)
+        if not device_ids:
+            raise ShadertoyError("The context has no devices.")
+
+        device_found = False
+        for i in range(device_ids.length):
+            device_type = device_ids[i].getInfo(WebCL.DEVICE_TYPE)
+            if device_type == clDeviceType:
+                clDevice = device_ids[i]
+                device_found = True
+                break
+
+        if not device_found:
+            raise ShadertoyError("The context has no device of the type that was asked for.")
+
+        if not clDevice.getInfo(WebCL.DEVICE_IMAGE_SUPPORT):
             raise ShadertoyError("This device has no images; choose another with WEBCL_DEVICE.")
 
-        with failing_as(ShadertoyError, "Could not create a command queue."):
-            self.clQueue = self.clContext.createCommandQueue(self.clDevice, 0)
+        try:
+            clQueue = clContext.createCommandQueue(clDevice, 0)
+        except WebCLException as ex:
+            raise ShadertoyError(f"Could not create a command queue.\n{ex}") from ex
 
-        info = self.clDevice.getInfo
-        log.info("Device: %s, %s", info(WebCL.DEVICE_VENDOR), info(WebCL.DEVICE_NAME))
-        log.debug("  global cache:    %d kB", info(WebCL.DEVICE_GLOBAL_MEM_CACHE_SIZE) / 1024)
-        log.debug("  local memory:    %d kB", info(WebCL.DEVICE_LOCAL_MEM_SIZE) / 1024)
-        log.debug("  compute units:   %d", info(WebCL.DEVICE_MAX_COMPUTE_UNITS))
-        log.debug("  work-item sizes: %s", info(WebCL.DEVICE_MAX_WORK_ITEM_SIZES))
-        log.debug("  work-group size: %d", info(WebCL.DEVICE_MAX_WORK_GROUP_SIZE))
+        vendor_name = clDevice.getInfo(WebCL.DEVICE_VENDOR)
+        device_name = clDevice.getInfo(WebCL.DEVICE_NAME)
+        log.debug("  Using %s %s", vendor_name, device_name)
 
-        self.init_cl_buffers()
-        self.init_cl_kernels()
+        log.debug("    global cache:    %d kB", clDevice.getInfo(WebCL.DEVICE_GLOBAL_MEM_CACHE_SIZE) / 1024)
+        log.debug("    local memory:    %d kB", clDevice.getInfo(WebCL.DEVICE_LOCAL_MEM_SIZE) / 1024)
+        log.debug("    compute units:   %d", clDevice.getInfo(WebCL.DEVICE_MAX_COMPUTE_UNITS))
+        log.debug("    work-item sizes: %s", clDevice.getInfo(WebCL.DEVICE_MAX_WORK_ITEM_SIZES))
+        log.debug("    work-group size: %d", clDevice.getInfo(WebCL.DEVICE_MAX_WORK_GROUP_SIZE))
 
-    def create_context(self, platformList: list[WebCLPlatform], gl: WebGL | None) -> int:
-        """Set `clContext`, and return the device type it was asked for.
+        init_cl_buffers()
+        init_cl_kernels()
 
-        Departure: the original gives up unless the first platform has a GPU. Here a GPU on any platform
-        comes first, and then any device at all.
-        """
-        types = (WebCL.DEVICE_TYPE_GPU, WebCL.DEVICE_TYPE_CPU, WebCL.DEVICE_TYPE_ACCELERATOR)
-        for clDeviceType, platform in itertools.product(types, platformList):
-            try:
-                self.clContext = WebCL.createContext(
-                    {"deviceType": clDeviceType, "shareGroup": gl, "platform": platform}
-                )
-            except WebCLException as error:
-                if error.name != "DEVICE_NOT_FOUND":
-                    raise
-            else:
-                return clDeviceType
-        raise ShadertoyError("There is no OpenCL device; `webcl info` says what to install.")
-
-    def init_cl_kernels(self) -> None:
+    def init_cl_kernels() -> None:
         """Read and build the kernel file."""
-        path = self.COMPUTE_KERNEL_ID
+        nonlocal clProgram, clKernel, max_workgroup_size, warp_size
+        log.debug("  Making the kernel")
+
+        clProgram = None
+
+        # Departure: the original has a second branch here, which in a browser reads a <script> element.
+        log.debug("    file:            %s", COMPUTE_KERNEL_ID)
+        source = COMPUTE_KERNEL_ID.read_text(encoding="utf-8-sig", errors="replace")
+        if not source:
+            raise KernelError(f"{COMPUTE_KERNEL_ID} is empty.{MUST_DEFINE}")
+
         try:
-            source = path.read_text(encoding="utf-8-sig", errors="replace")
-        except OSError as error:
-            raise KernelError(f"Could not read {path}: {error.strerror}.") from error
-        if not source.strip():
-            raise KernelError(f"{path} is empty. It must define\n    {SIGNATURE}")
-
-        with failing_as(KernelError, f"{path} is not a program."):
-            self.clProgram = self.clContext.createProgram(source)
+            clProgram = clContext.createProgram(source)
+        except WebCLException as ex:
+            raise KernelError(f"{COMPUTE_KERNEL_ID} is not a program.\n{ex}") from ex
 
         try:
-            self.clProgram.build(self.clDevice, "-cl-fast-relaxed-math -cl-mad-enable -DMAC")
-        except WebCLException as error:
-            build_log = self.clProgram.getBuildInfo(self.clDevice, WebCL.PROGRAM_BUILD_LOG)
-            raise KernelError(f"{path} does not build:\n{build_log.strip() or error.message}") from error
+            clProgram.build(clDevice, "-cl-fast-relaxed-math -cl-mad-enable -DMAC")
+        except WebCLException as err:
+            raise KernelError(
+                f"{COMPUTE_KERNEL_ID} does not build:\n"
+                + clProgram.getBuildInfo(clDevice, WebCL.PROGRAM_BUILD_LOG).strip()
+            ) from err
 
-        with self.failing_as_misdeclared():
-            self.clKernel = self.clProgram.createKernel(self.COMPUTE_KERNEL_NAME)
+        try:
+            clKernel = clProgram.createKernel(COMPUTE_KERNEL_NAME)
+        except WebCLException as ex:
+            raise KernelError(f"Could not find the kernel in {COMPUTE_KERNEL_ID}.\n{ex}{MUST_DEFINE}") from ex
 
-        info, device = self.clKernel.getWorkGroupInfo, self.clDevice
-        self.max_workgroup_size: int = info(device, WebCL.KERNEL_WORK_GROUP_SIZE)
-        self.warp_size: int = info(device, WebCL.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
-        log.debug("Kernel: %s", path)
-        log.debug("  work-group size: %d", self.max_workgroup_size)
-        log.debug("  local memory:    %d bytes", info(device, WebCL.KERNEL_LOCAL_MEM_SIZE))
-        log.debug("  private memory:  %d bytes", info(device, WebCL.KERNEL_PRIVATE_MEM_SIZE))
-        log.debug("  warp size:       %d", self.warp_size)
+        max_workgroup_size = clKernel.getWorkGroupInfo(clDevice, WebCL.KERNEL_WORK_GROUP_SIZE)
+        warp_size = clKernel.getWorkGroupInfo(clDevice, WebCL.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
+        log.debug("    work-group size: %d", max_workgroup_size)
+        log.debug("    local bytes:     %d", clKernel.getWorkGroupInfo(clDevice, WebCL.KERNEL_LOCAL_MEM_SIZE))
+        log.debug(
+            "    private bytes:   %d", clKernel.getWorkGroupInfo(clDevice, WebCL.KERNEL_PRIVATE_MEM_SIZE)
+        )
+        log.debug("    warp size:       %d", warp_size)
 
-    def resetKernelArgs(self, time: float, image_width: int, image_height: int) -> None:
+    def resetKernelArgs(time: float, image_width: int, image_height: int) -> None:
         """Set the arguments for the frame at `time`, in seconds."""
-        self.TextureWidth = image_width
-        self.TextureHeight = image_height
+        nonlocal TextureWidth, TextureHeight
+        TextureWidth = image_width
+        TextureHeight = image_height
 
-        with self.failing_as_misdeclared():
-            self.clKernel.setArg(0, self.clTexture)
-            self.clKernel.setArg(1, time, WebCL.type.FLOAT)
+        try:
+            clKernel.setArg(0, clTexture)
+            clKernel.setArg(1, time, WebCL.type.FLOAT)
+        except WebCLException as err:
+            raise KernelError(
+                f"Could not set the arguments of {COMPUTE_KERNEL_ID}.\n{err}{MUST_DEFINE}"
+            ) from err
 
-    def init_cl_buffers(self) -> None:
-        """Create the buffers that the kernel needs: none, here as in the original."""
+    def init_cl_buffers() -> None:
+        """Create the buffers that the kernel needs: none."""
 
-    def configure_shared_data(self, gfx: Graphics, glTexture: moderngl.Texture) -> WebCLImage:
+    def configure_shared_data(gfx: Graphics, glTexture: Texture) -> WebCLImage:
         """Make the image that stands for `glTexture`, in place of the last one."""
+        nonlocal clTexture
         gl = gfx.gl()
 
-        if self.clTexture:
-            self.clTexture.release()
-        self.clTexture = None
-        with failing_as(ShadertoyError, "Could not share the texture."):
-            self.clTexture = self.clContext.createFromGLTexture(
-                WebCL.MEM_WRITE_ONLY, gl.TEXTURE_2D, 0, glTexture
-            )
+        if clTexture:
+            clTexture.release()
+        clTexture = None
+        try:
+            clTexture = clContext.createFromGLTexture(WebCL.MEM_WRITE_ONLY, gl.TEXTURE_2D, 0, glTexture)
+        except WebCLException as ex:
+            raise ShadertoyError(f"Could not share the texture.\n{ex}") from ex
 
-        return self.clTexture
+        return clTexture
 
-    def execute_kernel(self, gl: WebGL) -> None:
+    def execute_kernel(gl: WebGL) -> None:
         """Paint one frame into the texture."""
-        assert self.clTexture is not None
         gl.flush()
-        self.clQueue.enqueueAcquireGLObjects(self.clTexture)
+        clQueue.enqueueAcquireGLObjects(clTexture)  # type: ignore[arg-type]
+
+        local = [0, 0]
+        local[0] = warp_size
+        local[1] = max_workgroup_size // local[0]
+        # Departure: the original pads the range to whole groups, with clu.DivUp. Kernels take their resolution from
+        # the range, so that stretches the picture and crops it. Here the group is made to fit the range.
+        global_ = [TextureWidth, TextureHeight]
+        local = fit_group(clKernel, local, global_)
 
         try:
-            self.enqueue_kernel()
-        finally:
-            self.clQueue.enqueueReleaseGLObjects(self.clTexture)
-            self.clQueue.flush()
+            clQueue.enqueueNDRangeKernel(clKernel, None, global_, local)
+        except WebCLException as err:
+            raise KernelError(f"Could not run {COMPUTE_KERNEL_ID}.\n{err}{MUST_DEFINE}") from err
 
-    def enqueue_kernel(self) -> None:
-        """Run one work-item for each pixel.
+        clQueue.enqueueReleaseGLObjects(clTexture)  # type: ignore[arg-type]
+        clQueue.flush()
 
-        Departure: the original pads the range to whole groups of the largest size, with `clu.DivUp`.
-        Kernels take their resolution from the range, so that stretches the picture and crops it. Here the
-        group is made to fit the range, and kept to the 256 items that kernels written for GPUs count on.
-        """
-        global_ = [self.TextureWidth, self.TextureHeight]
-        group_size = min(self.max_workgroup_size, 256)
-        local = [largest_divisor(global_[0], min(self.warp_size, group_size))]
-        local += [largest_divisor(global_[1], group_size // local[0])]
-        required = self.clKernel.getWorkGroupInfo(self.clDevice, WebCL.KERNEL_COMPILE_WORK_GROUP_SIZE)
-        if any(required):
-            local = required[:2]
-            if global_[0] % local[0] or global_[1] % local[1]:
-                raise ShadertoyError(
-                    f"the kernel requires a size that is a multiple of {local[0]}x{local[1]}"
-                )
-
-        with self.failing_as_misdeclared():
-            self.clQueue.enqueueNDRangeKernel(self.clKernel, None, global_, local)
-
-    def getKernel(self) -> WebCLKernel:
-        """Return the kernel, for a caller that has more arguments to set."""
-        return self.clKernel
-
-    def clean(self) -> None:
-        """Do nothing, as the original does: WebCL objects free themselves when dropped."""
-
-    def failing_as_misdeclared(self) -> AbstractContextManager[None]:
-        """Report a failure together with the declaration that a kernel needs."""
-        return failing_as(KernelError, f"Could not run {self.COMPUTE_KERNEL_ID} as\n    {SIGNATURE}")
-
-
-def largest_divisor(number: int, limit: int) -> int:
-    """Return the largest divisor of `number` that is at most `limit`."""
-    return next(divisor for divisor in range(limit, 0, -1) if number % divisor == 0)
+    return SimpleNamespace(
+        init=init,
+        configure_shared_data=configure_shared_data,
+        resetKernelArgs=resetKernelArgs,
+        execute_kernel=execute_kernel,
+        getKernel=lambda: clKernel,
+        getQueue=lambda: clQueue,  # Departure: the window stops a frame through this.
+        clean=lambda: None,
+    )

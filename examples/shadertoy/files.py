@@ -7,8 +7,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from compute import Compute, ShadertoyError, log
-from nogl import ComputeWithoutGL, NoGraphics
+from compute import Compute
+from errors import ShadertoyError, log
+from nogl import PlainImage
 from PIL import Image
 
 FRAME_RATE = 25  # GIF counts in hundredths of a second, so it could not keep to 30.
@@ -58,7 +59,7 @@ def painter(kernel: Path, size: tuple[int, int]) -> Painter:
         gfx = graphics.headless()
     except Exception as error:  # moderngl raises nothing more specific.
         log.info("No OpenGL (%s): rendering to a plain WebCL image.", error)
-        return painter_without_gl(kernel, size)
+        return PlainImage(kernel, size).paint
 
     log.info("OpenGL: %s, with no window", gfx.context.info["GL_RENDERER"])
     compute = Compute()
@@ -70,19 +71,6 @@ def painter(kernel: Path, size: tuple[int, int]) -> Painter:
         compute.resetKernelArgs(time, *size)
         compute.execute_kernel(gfx.gl())
         return texture.read()
-
-    return paint
-
-
-def painter_without_gl(kernel: Path, size: tuple[int, int]) -> Painter:
-    """Paint a plain WebCL image."""
-    compute = ComputeWithoutGL()
-    compute.init(NoGraphics(), kernel, "compute")
-    compute.configure_image(*size)
-
-    def paint(time: float) -> bytes:
-        compute.resetKernelArgs(time, *size)
-        return compute.read_frame()
 
     return paint
 

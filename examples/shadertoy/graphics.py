@@ -3,7 +3,7 @@
 from typing import Protocol, cast
 
 import moderngl
-from compute import ShadertoyError
+from errors import ShadertoyError
 from PIL import Image
 
 # One triangle that covers the viewport.

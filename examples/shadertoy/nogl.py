@@ -1,30 +1,42 @@
 """Rendering on a machine with no OpenGL: the kernel paints a plain WebCL image, which is read back."""
 
-from compute import Compute, ShadertoyError, failing_as
+from pathlib import Path
 
-from webcl import Uint8Array, WebCL
+from compute import Compute
+from errors import MUST_DEFINE, KernelError, ShadertoyError
+from fitting import fit_group
+
+from webcl import Uint8Array, WebCL, WebCLException
 
 
-class NoGraphics:
-    """Takes the place of `Graphics` in `Compute.init`."""
+class PlainImage:
+    """Takes the place of `Graphics` and its texture."""
+
+    def __init__(self, kernel: Path, size: tuple[int, int]) -> None:
+        compute = Compute()
+        compute.init(self, kernel, "compute")
+        self.file, self.size = kernel, size
+        self.kernel, self.queue = compute.getKernel(), compute.getQueue()
+        context = self.kernel.getInfo(WebCL.KERNEL_CONTEXT)
+        try:
+            self.image = context.createImage(WebCL.MEM_WRITE_ONLY, {"width": size[0], "height": size[1]})
+        except WebCLException as error:
+            raise ShadertoyError(f"Could not create a {size[0]}x{size[1]} image.\n{error}") from error
 
     def gl(self) -> None:
         """There is no context to share with."""
 
-
-class ComputeWithoutGL(Compute):
-    """`Compute` for a context that shares with nothing."""
-
-    def configure_image(self, width: int, height: int) -> None:
-        """Make the image that the kernel paints."""
-        with failing_as(ShadertoyError, f"Could not create a {width}x{height} image."):
-            descriptor = {"width": width, "height": height}
-            self.image = self.clTexture = self.clContext.createImage(WebCL.MEM_WRITE_ONLY, descriptor)
-
-    def read_frame(self) -> bytes:
+    def paint(self, time: float) -> bytes:
         """Paint one frame, and return its RGBA pixels."""
-        self.enqueue_kernel()
-        size = [self.TextureWidth, self.TextureHeight]
-        pixels = Uint8Array(4 * size[0] * size[1])
-        self.clQueue.enqueueReadImage(self.image, True, [0, 0], size, 0, pixels)
+        largest = [self.kernel.getWorkGroupInfo(None, WebCL.KERNEL_WORK_GROUP_SIZE), 1]
+        try:
+            self.kernel.setArg(0, self.image)
+            self.kernel.setArg(1, time, WebCL.type.FLOAT)
+            self.queue.enqueueNDRangeKernel(
+                self.kernel, None, self.size, fit_group(self.kernel, largest, self.size)
+            )
+        except WebCLException as error:
+            raise KernelError(f"Could not run {self.file}.\n{error}{MUST_DEFINE}") from error
+        pixels = Uint8Array(4 * self.size[0] * self.size[1])
+        self.queue.enqueueReadImage(self.image, True, [0, 0], self.size, 0, pixels)
         return pixels.tobytes()

@@ -1,16 +1,17 @@
 """What the window shows: the newest kernel that works, under a banner that says what is wrong with the file."""
 
-import copy
 import functools
 import os
 import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
-from compute import Compute, KernelError, log
+from compute import Compute
+from errors import KernelError, log
 from graphics import Graphics
 from PIL import Image, ImageDraw, ImageFont
 
-from webcl import WebCLException
+from webcl import WebCLCommandQueue, WebCLException
 
 LONGEST_FRAME = "5"  # Seconds, unless WEBCL_TIMEOUT says otherwise.
 
@@ -20,8 +21,8 @@ class Painter:
 
     def __init__(self, kernel: Path, gfx: Graphics) -> None:
         self.kernel, self.gfx = kernel, gfx
-        self.compute = Compute()
-        self.runnable = False  # Whether `compute` holds a kernel that has drawn a frame.
+        self.compute: SimpleNamespace | None = None  # The newest that has not failed.
+        self.queue: WebCLCommandQueue | None = None  # That of the latest frame.
         self.problem = ""  # What is wrong with the file as it was last saved.
         self.size = (0, 0)
         self.version = self.file_version()
@@ -31,42 +32,53 @@ class Painter:
         os.environ.setdefault("WEBCL_TIMEOUT", LONGEST_FRAME)
         log.info("OpenGL: %s", self.gfx.context.info["GL_RENDERER"])
         try:
-            self.compute.init(self.gfx, self.kernel, "compute")
-            self.runnable = True
+            self.compute = self.load()
         except KernelError as error:
             self.report(error)
+
+    def load(self) -> SimpleNamespace:
+        """Build the file as it is now."""
+        compute = Compute()
+        try:
+            compute.init(self.gfx, self.kernel, "compute")
+        except OSError as error:
+            raise KernelError(f"Could not read {self.kernel}: {error.strerror}.") from error
+        return compute
 
     def paint(self, size: tuple[int, int], time: float) -> None:
         """Fill the window's back buffer."""
         if size != self.size:
             self.size = size
-            self.compute.configure_shared_data(self.gfx, self.gfx.configure_shared_data(*size))
+            texture = self.gfx.configure_shared_data(*size)
+            if self.compute:
+                self.compute.configure_shared_data(self.gfx, texture)
         if self.is_outdated():
             self.reload(time)
-        elif self.runnable:
+        elif self.compute:
             try:
                 self.execute(self.compute, time)
             except KernelError as error:
-                self.runnable = False
+                self.compute = None
                 self.report(error)
         self.gfx.display(banner(self.problem, size[0]) if self.problem else None)
 
     def reload(self, time: float) -> None:
-        """Try the file on a copy of `compute`, so that a failure leaves the last good kernel in place."""
+        """Try the file in a new `Compute`, so that a failure leaves the last good kernel in place."""
         self.version = self.file_version()
-        candidate = copy.copy(self.compute)
         try:
-            candidate.init_cl_kernels()
+            candidate = self.load()
+            candidate.configure_shared_data(self.gfx, self.gfx.texture)
             self.execute(candidate, time)
         except KernelError as error:
             self.report(error)
             return
         if not self.is_outdated():  # Or a further save may have cut its frame short.
-            self.compute, self.runnable, self.problem = candidate, True, ""
+            self.compute, self.problem = candidate, ""
             log.info("Reloaded %s", self.kernel)
 
-    def execute(self, compute: Compute, time: float) -> None:
+    def execute(self, compute: SimpleNamespace, time: float) -> None:
         """Make the two calls that paint a frame."""
+        self.queue = compute.getQueue()
         compute.resetKernelArgs(time, *self.size)
         try:
             compute.execute_kernel(self.gfx.gl())
@@ -75,7 +87,8 @@ class Painter:
 
     def stop(self) -> None:
         """Cut short the frame that is being painted."""
-        self.compute.clQueue.abort()
+        if self.queue:
+            self.queue.abort()
 
     def report(self, error: KernelError) -> None:
         """Show a problem in the terminal now, and in the window until it is mended."""

@@ -10,7 +10,7 @@ from time import monotonic
 
 import glfw
 import moderngl
-from compute import KernelError, log
+from errors import KernelError, log
 from graphics import Graphics
 from painter import Painter
 
@@ -49,7 +49,7 @@ class Window:
                     self.draw_on(thread, size, start + monotonic() - began)
                     self.count_frame()
                     drawn += 1
-                if self.painter.runnable and not glfw.get_window_attrib(self.handle, glfw.ICONIFIED):
+                if self.painter.compute and not glfw.get_window_attrib(self.handle, glfw.ICONIFIED):
                     glfw.poll_events()
                 else:
                     glfw.wait_events_timeout(IDLE_PERIOD)
