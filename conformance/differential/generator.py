@@ -90,6 +90,14 @@ class Generator:
         )
         return f"slot = quarter(data[i]); {self._own_block(1)} {store}"
 
+    def _rounds(self, meet: str) -> str:
+        """Work for some of the group, between barriers. An optimiser takes its conditions out of any loop."""
+        some = ("me < 5", "id < n", "me & 1", "1")
+        return " ".join(
+            f"if ({self._choose(*some)}) {{ {self._own_block(0)} {self._cell()}++; }} {meet}"
+            for _ in range(self._random.randint(2, 3))
+        )
+
     def _phase(self, depth: int, last: bool = False) -> str:
         """A statement that the whole group runs. After the `last` one, a work-item has nothing more to do."""
         meet = self._choose("barrier(CLK_LOCAL_MEM_FENCE);", "meet();")
@@ -106,11 +114,14 @@ class Generator:
             f"{meet} for (uint s = size / 2; s; s /= 2) {{ if (me < s) cells[own] += cells[own + 4 * s]; {meet} }}",
             f"y += {self._choose('', f'{uniform} && ')}swap(cells, {neighbour}, x);",
             f"add_if({uniform}, out, id, n, {self._value()});",
+            self._rounds(meet),
         ]
         if not depth or self._random.random() < 0.3:
             return self._choose(*forms)
         first, second = self._phase(depth - 1), self._phase(0)
         return self._choose(
+            f"for (int r = 0;; r++) {{ if (r > data[2] % 3) break; {self._rounds(meet)} {first} }}",
+            f"for (int r = 0; r <= n % 3; r++) {{ {meet} if ({uniform}) {{ {self._rounds(meet)} }} }}",
             f"for (int r = 0; r < 3; r++) {{ {first} if (r == n % 3) {self._choose('break', 'continue')}; {second} }}",
             f"{{ uint r = data[1] & 1; do {{ {first} }} while (r--); }}",
             f"switch (n & 1) {{ case 0: {{ {first} }} {self._choose('break;', '')} default: {{ {second} }} }}",

@@ -1,4 +1,4 @@
-"""After a barrier that a condition leads to, each work-item still takes its own way through branches and guards."""
+"""Round a barrier that a condition leads to, each work-item still takes its own way through branches and guards."""
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ ITEMS = 16
 CHOICE = "if (keys[id] & 1) out[at] = 1; else if (id < n) out[at] = 2;"
 RETURNS = "if (keys[id] & 1) { out[at] = 1; return; } if (id >= n) return; out[at] = 2;"
 MEET = "barrier(CLK_GLOBAL_MEM_FENCE);"
+LOOP = "for (int j = 0; j < 999; j++) at += keys[ITEMS] / (j + 1);"
 SHAPES = {
     "branch": f"if (n > 0) {{ {MEET} {CHOICE} }}",
     "branch_then_more": f"if (n > 0) {{ {MEET} {CHOICE} }} keys[id] = 0;",
@@ -20,22 +21,28 @@ SHAPES = {
     "before_a_break": f"for (int r = 0; r < n; r++) {{ {MEET} if (r == 2) {{ {CHOICE} break; }} }}",
     "case_of_a_switch": f"switch (n) {{ case 9: {MEET} {CHOICE} break; case 3: out[at] = 9; }}",
     "called": "keys[ITEMS] = n > 0 && choose(out, keys, id, at, n);",
-    "after_a_loop": f"{MEET} if (n > 0) {{ for (int j = 0; j < 999; j++) at += keys[ITEMS] / (j + 1); {CHOICE} }}",
+    "after_a_loop": f"{MEET} if (n > 0) {{ {LOOP} {CHOICE} }}",
 }
-SOURCE = f"""#define ITEMS {ITEMS}
-int choose(global int *out, global int *keys, int id, int at, int n) {{ {MEET} {CHOICE} return 0; }}
-""" + "".join(
-    f"""kernel void {name}(global int *out, global int *keys, int n) {{
-        int id = get_global_id(0), at = id + keys[ITEMS];
-        {body}
-    }}\n"""
-    for name, body in SHAPES.items()
-)
+
+
+def kernels(shapes):
+    return "".join(
+        f"""kernel void {name}(global int *out, global int *keys, int n) {{
+            int id = get_global_id(0), at = id + keys[ITEMS];
+            {body}
+        }}\n"""
+        for name, body in shapes.items()
+    )
+
+
+def build_with(function, shapes):
+    return build(f"#define ITEMS {ITEMS}\n{function}\n{kernels(shapes)}")
 
 
 @pytest.fixture(scope="module")
 def program():
-    return build(SOURCE)
+    heading = "int choose(global int *out, global int *keys, int id, int at, int n)"
+    return build_with(f"{heading} {{ {MEET} {CHOICE} return 0; }}", SHAPES)
 
 
 @pytest.mark.parametrize("name", SHAPES)
@@ -45,3 +52,36 @@ def test_each_work_item_takes_its_own_way(program, name):
     out = np.zeros(ITEMS, np.int32)
     run(program, name, out, keys, 9, items=ITEMS, group=ITEMS)
     assert out.tolist() == expected
+
+
+# No condition here changes from round to round. So all are worked out before the loop, and only a branch is left.
+ADD = f"if (id < 9) {{ out[at] += 1; out[at + ITEMS] += 1; }} {MEET} if (keys[id] > 7) out[at] = 0;"
+OTHERS = "keys[1] == 1"
+EACH = "for (int r = 0; r < n; r++)"
+ROUNDS = {
+    "in_a_branch": f"{EACH} {{ {MEET} if ({OTHERS}) {{ {ADD} {MEET} }} }}",
+    "in_the_other_arm": f"{EACH} {{ {MEET} if (!({OTHERS})) keys[2]++; else {{ {ADD} {MEET} }} }}",
+    "after_a_break": f"for (int r = 0;; r++) {{ {MEET} if (r == n) break; {ADD} {MEET} }}",
+    "after_a_continue": f"for (int r = 0; r <= n; r++) {{ {MEET} if (r == keys[1]) continue; {ADD} {MEET} }}",
+    "after_a_return": f"for (int r = 0;; r++) {{ {MEET} if (r == n) return; {ADD} {MEET} }}",
+    "first_in_a_loop": f"int r = 0; while (1) {{ {ADD} {MEET} if (++r == n * keys[1]) break; }}",
+    "first_in_a_case": f"{EACH} {{ {MEET} switch (keys[1]) {{ case 1: {ADD} {MEET} break; case 5: keys[2]++; }} }}",
+    "first_in_a_function": f"{EACH} {{ {MEET} keys[3] = {OTHERS} && add(out, keys, id, at); }}",
+    "between_barriers": f"if ({OTHERS}) {EACH} {{ {MEET} {ADD} {MEET} }}",
+    "before_a_loop": f"{EACH} {{ {MEET} if (r < 99 * n) {{ {ADD} {LOOP} }} }}",
+}
+
+
+@pytest.fixture(scope="module")
+def rounds():
+    return build_with(
+        f"int add(global int *out, global int *keys, int id, int at) {{ {ADD} {MEET} return 0; }}", ROUNDS
+    )
+
+
+@pytest.mark.parametrize("name", ROUNDS)
+def test_a_branch_on_the_way_to_a_barrier_is_each_work_items_own(rounds, name):
+    keys = np.int32([*(id % 3 for id in range(ITEMS)), 0])
+    out = np.zeros(2 * ITEMS, np.int32)
+    run(rounds, name, out, keys, 5, items=ITEMS, group=ITEMS)
+    assert out.tolist() == 2 * [5 if id < 9 else 0 for id in range(ITEMS)]

@@ -19,19 +19,25 @@ kernel void barriers(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3) {
   volatile int wcl_condition_7;
   volatile int wcl_stay_8;
   volatile int wcl_join_9;
+  volatile int wcl_join_10;
+  volatile int wcl_join_11;
+  volatile int wcl_join_12;
   wcl_stay_8 = 1;
   wcl_clear_uint4((local uint4*)(local uchar*)&wcl_counts_5, 256ul);
   barrier((uint)(CLK_LOCAL_MEM_FENCE));
+  wcl_join_9 = 0;
   wcl_me_6 = (int)get_local_id(0u);
   if ((wcl_condition_7 = wcl_me_6 < wcl_n_2, wcl_condition_7)) {
+    wcl_join_10 = 0;
     for (; ((atomic_inc((volatile local int*)&wcl_counts_5[wcl_me_6]) < 2) != 0) & wcl_stay_8; ) {
     }
     barrier((uint)(int)(CLK_LOCAL_MEM_FENCE));
+    wcl_join_11 = 0;
     if (wcl_counts_5[0] == 0) {
-      goto wcl_end_10;
+      goto wcl_end_13;
     }
     wcl_out_1[wcl_me_6] = 1;
-    wcl_end_10:;
-    wcl_join_9 = 0;
+    wcl_end_13:;
+    wcl_join_12 = 0;
   }
 }

@@ -14,6 +14,7 @@ from webcl._language.passes.hidden import DeclareHiddenArguments, DropUnusedSize
 from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
 from webcl._language.passes.order import FixEvaluationOrder
+from webcl._language.passes.padding import PadBranches
 from webcl._language.passes.pointers import LowerPointers
 from webcl._language.passes.ranges import SubstituteRange
 from webcl._language.passes.report import ReportFaults
@@ -70,7 +71,7 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     if variant.features.report:
         yield ReportFaults
     if target.copies_barrier_tails:
-        yield JoinBranches
+        yield from (PadBranches, JoinBranches)
     yield LowerPointers
     yield MakeStatements
     if variant.features.lean:

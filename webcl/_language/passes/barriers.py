@@ -22,7 +22,7 @@ class HideSplittingConditions(Pass):
     """
 
     def rules(self) -> dict[type, Rule]:
-        outline = _outline(self.unit)
+        outline = barrier_outline(self.unit)
         self._splitting = untrusted_conditions(outline, filter(self.variant.polls, outline.stoppable_loops()))
         return dict.fromkeys(map(type, self._splitting), self._condition)
 
@@ -46,7 +46,7 @@ class KeepLoopExits(Pass):
     """
 
     def rules(self) -> dict[type, Rule]:
-        outline = _outline(self.unit)
+        outline = barrier_outline(self.unit)
         meeting = outline.containing(outline.barriers())
         loops = (node for node, _ in outline.nodes if isinstance(node, Loop))
         self._endless = {loop for loop in loops if loop not in meeting and not always_ends(loop)}
@@ -85,7 +85,7 @@ class AvoidLoopBarriers(Pass):
         return self.function.body
 
 
-def _outline(unit: Unit) -> Outline:
+def barrier_outline(unit: Unit) -> Outline:
     """Of one caller of the kernels with barriers, so that a function that many share is looked at once."""
     caller, waiting = Function("", VOID, [], 1, 1), tree.functions_holding(unit, tree.is_barrier)
     for name, function in unit.functions.items():

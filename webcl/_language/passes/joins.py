@@ -32,43 +32,54 @@ from webcl._language.tree import (
 _BRANCHES = (If, Loop, tree.Switch, tree.Logical, tree.Conditional, Call)
 
 
-class JoinBranches(Pass):
+class BarrierPass(Pass):
+    """Rewrites the kernels that have a barrier, and the functions that they use."""
+
     def run(self) -> Unit:
-        self._waiting = tree.functions_holding(self.unit, is_barrier)
-        if not self._waiting:
+        self.waiting = tree.functions_holding(self.unit, is_barrier)
+        if not self.waiting:
             return self.unit
         self._looping = tree.functions_holding(self.unit, lambda node: type(node) is Loop)
-        kernels = (name for name in self._waiting if self.unit.functions[name].kernel)
+        kernels = (name for name in self.waiting if self.unit.functions[name].kernel)
         self._affected = {name for kernel in kernels for name in tree.functions_used_by(self.unit, kernel)}
         return super().run()
 
     def rewrite_function(self) -> list[Statement]:
+        return self.rewrite_affected() if self.function.name in self._affected else self.function.body
+
+    def rewrite_affected(self) -> list[Statement]:
+        raise NotImplementedError
+
+    def waits(self, node: Statement) -> bool:
+        return is_barrier(node) or (type(node) is Call and node.name in self.waiting)
+
+    def may_wait(self, node: Statement) -> bool:
+        return self.waits(node) or type(node) is Loop or (type(node) is Call and node.name in self._looping)
+
+    def fence(self) -> Expression:
+        return assign(self.temporary(INT, "join", volatile=True), ZERO)
+
+
+class JoinBranches(BarrierPass):
+    def rewrite_affected(self) -> list[Statement]:
         function = self.function
-        if function.name not in self._affected:
-            return function.body
         self._result: tree.Variable | None = None
         # A function with a barrier may be called from one arm of `?:` or `&&`.
-        body = self._block(function.body, "return", not function.kernel and function.name in self._waiting)
+        body = self._block(function.body, "return", not function.kernel and function.name in self.waiting)
         return [*body, Return(read(self._result))] if self._result else body
-
-    def _waits(self, node: Statement) -> bool:
-        return is_barrier(node) or (type(node) is Call and node.name in self._waiting)
-
-    def _may_wait(self, node: Statement) -> bool:
-        return self._waits(node) or type(node) is Loop or (type(node) is Call and node.name in self._looping)
 
     def _block(self, statements: list[Statement], ending: str, conditional: bool = True) -> list[Statement]:
         """`ending` is the jump, if any, that comes to the same as running off the end of the block."""
         body: list[Statement] = []
         for node in statements:
-            if isinstance(node, Jump | Return | tree.Label) and self.function.name in self._waiting:
+            if isinstance(node, Jump | Return | tree.Label) and self.function.name in self.waiting:
                 body += self._fenced(node, body[-1:])
             else:
                 body.append(self._statement(node, ending if node is statements[-1] else ""))
-        for cut in dict.fromkeys([_last(body, self._may_wait), _last(body, self._waits)]):
+        for cut in dict.fromkeys([_last(body, self.may_wait), _last(body, self.waits)]):
             if cut is not None and _can_branch(body[cut:]) and (conditional or _can_return(body[: cut + 1])):
                 landing = Landing()
-                body[cut + 1 :] = [*self._led_to(landing, body[cut + 1 :], ending), landing, self._fence()]
+                body[cut + 1 :] = [*self._led_to(landing, body[cut + 1 :], ending), landing, self.fence()]
         return body
 
     def _statement(self, node: Statement, ending: str) -> Statement:
@@ -89,7 +100,7 @@ class JoinBranches(Pass):
             return [node]
         if isinstance(node, Return) and node.value:
             node = Return(self.pin(node.value, steps))
-        return [*steps, self._fence(), node]
+        return [*steps, self.fence(), node]
 
     def _led_to(self, landing: Landing, statements: list[Statement], ending: str) -> list[Statement]:
         """Send to `landing` the jumps that would pass it by to get to the same place."""
@@ -108,9 +119,6 @@ class JoinBranches(Pass):
             },
         }
         return Rewriter(rules[ending]).rewrite_all(statements) if ending else statements
-
-    def _fence(self) -> Statement:
-        return assign(self.temporary(INT, "join", volatile=True), ZERO)
 
 
 def _last(statements: list[Statement], test: Callable[[Statement], bool]) -> int | None:

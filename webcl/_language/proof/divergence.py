@@ -5,7 +5,7 @@ path that one item chose, so in `if (id < n) { barrier(...); a[id] = 0; }` the s
 A condition therefore narrows nothing if it can differ within a group and decides whether a barrier runs.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 
 from webcl._language import tree
 from webcl._language.proof.outline import Graph, Outline, conditions, register_of
@@ -28,6 +28,13 @@ def untrusted_conditions(outline: Outline, stoppable: Iterable[tree.Loop] = ()) 
     return {test for node in deciding for test in conditions(node) if test in varying}
 
 
+def splitting_choices(outline: Outline) -> set[tree.Statement]:
+    """The branches at which the items of a group that arrive together can part, in a tree that passes have added to."""
+    together = outline.containing(outline.barriers())
+    varying = _varying(outline, [node for node, _ in outline.nodes if type(node) is tree.Helper], together)
+    return {node for node, _ in outline.nodes if any(test in varying for test in conditions(node))}
+
+
 def _deciding(outline: Outline, waiting: set[Hashable]) -> set[tree.Statement]:
     """The nodes that hold a barrier, or a jump past one. `waiting` has those that hold one."""
     deciding: set[tree.Statement] = set()
@@ -47,15 +54,21 @@ def _deciding(outline: Outline, waiting: set[Hashable]) -> set[tree.Statement]:
     return deciding
 
 
-def _varying(outline: Outline, ragged: list[tree.Loop]) -> set[Hashable]:
-    """The values that can differ between the items of a group. Anything read from memory can."""
+def _varying(
+    outline: Outline, known: Iterable[Hashable], together: Container[Hashable] = ()
+) -> set[Hashable]:
+    """The values that can differ between the items of a group. Anything read from memory can, and the `known`.
+
+    The whole group is taken to go the same way through the statements in `together`.
+    """
     flow = Graph()
-    sources: list[Hashable] = [*ragged]
+    sources = [*known]
     for node, function in outline.nodes:
         for operand in tree.children(node) if isinstance(node, tree.Expression) else conditions(node):
             flow.link(operand, node)
         for source, user in _effects(outline, node, function):
-            flow.link(source, user)
+            if not (source in together and isinstance(source, tree.If | tree.Loop | tree.Switch)):
+                flow.link(source, user)
         if isinstance(node, tree.Builtin):
             sources += [node] if node.name in _PER_ITEM else []
         elif isinstance(node, tree.Load | tree.Assign | tree.Window) and not register_of(node.place):
@@ -76,7 +89,7 @@ def _effects(
         return [(node, variable), *_choices(outline, node, variable)]
     if isinstance(node, tree.Call):
         callee = outline.unit.functions[node.name]
-        return [(callee, node), *zip(node.arguments, callee.parameters, strict=True)]
+        return [(callee, node), *zip(node.arguments, callee.parameters, strict=False)]
     if isinstance(node, tree.Return) and node.value:
         return [(node.value, function), *_choices(outline, node, function)]
     if isinstance(node, tree.Jump):
