@@ -1,7 +1,9 @@
 """`queue.abort()` and WEBCL_TIMEOUT, on kernels that would run for years."""
 
 import asyncio
+import gc
 import re
+import sys
 import threading
 import time
 
@@ -11,6 +13,7 @@ import pytest
 import webcl
 from tests.processes import ROOT, command_for, output_of, run
 from webcl._kernels import slices, tiers
+from webcl._runtime import disposal
 
 LONG = (ROOT / "benchmarks" / "long.cl").read_text(encoding="utf-8")
 SOURCE = (
@@ -194,6 +197,51 @@ def test_a_repeated_launch_runs_after_an_abort(make):
         bench.queue.abort()
         assert status(event) == webcl.COMPLETE
     assert len(bench.queue._state.handle.other_flags) <= 2  # An abort raises two.
+
+
+def use_a_new_buffer(bench, spare):
+    bench.out = bench.context.createBuffer(webcl.MEM_READ_WRITE, 16, np.zeros(4, np.uint32))
+    bench.launch("mark", 1)
+
+
+def use_a_new_image(bench, spare):
+    image = bench.context.createImage(webcl.MEM_READ_WRITE, {"width": 2, "height": 2}, np.zeros(16, np.uint8))
+    bench.queue.enqueueCopyImageToBuffer(image, bench.whole, [0, 0], [2, 2], 0)
+
+
+MEANWHILE = {
+    "a_new_buffer": use_a_new_buffer,
+    "a_new_image": use_a_new_image,
+    "a_release": lambda bench, spare: spare.pop().context.releaseAll(),
+    "a_drop": lambda bench, spare: (spare.clear(), gc.collect()),
+}
+
+
+@pytest.mark.parametrize("name", MEANWHILE)
+def test_making_and_freeing_objects_does_not_wait_for_an_endless_kernel(make, name):
+    bench, spare = make(), [Bench()]
+    for each in (bench, spare[0]):
+        each.launch("mark", 1)
+        each.words()
+    del each
+    running = bench.start("endless", size=(1,), local=None)
+    MEANWHILE[name](bench, spare)
+    time.sleep(0.03)  # Some freeing is done in the background.
+    bench.queue.abort()
+    assert status(running) < 0
+
+
+def test_what_was_released_during_a_kernel_is_freed_after_it(make, monkeypatch):
+    monkeypatch.setattr(disposal, "_wanted", True)
+    bench = make()
+    buffer = bench.context.createBuffer(webcl.MEM_READ_WRITE, 16)
+    handle = buffer._state.handle
+    bench.start("endless")
+    buffer.release()
+    before = sys.getrefcount(handle)
+    bench.queue.abort()
+    bench.context.createBuffer(webcl.MEM_READ_WRITE, 16)
+    assert (before, sys.getrefcount(handle)) == (3, 2)
 
 
 def test_a_kernel_that_fills_local_memory_still_runs(make):

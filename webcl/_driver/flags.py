@@ -4,7 +4,7 @@ import numpy as np
 
 from webcl._driver import commands, resources
 from webcl._driver.discovery import DeviceFacts
-from webcl._driver.handles import Context
+from webcl._driver.handles import Context, Queue
 
 
 class LiveBuffer:
@@ -18,26 +18,25 @@ class LiveBuffer:
         self._context, self._device, self._words = context, device, words
         self._shared = None
         if device.stack is None:
-            self.handle = resources.copied_buffer(context, 4 * words, bytes(4 * words))
+            self.handle = resources.create_buffer(context, 4 * words, None, self._new_queue)
         else:
             room = np.zeros(4 * words + device.alignment, np.uint8)
             self._shared = room[-room.ctypes.data % device.alignment :][: 4 * words].view(np.uint32)
             self.handle = resources.wrap_buffer(context, 4 * words, self._shared)
+
+    def _new_queue(self) -> Queue:
+        return resources.create_queue(self._context, self._device.handle, 0)
 
     def fill_from(self, first: int, value: int) -> None:
         if self._shared is not None:
             self._shared[first:] = value
         else:
             data = np.full(self._words - first, value, np.uint32)
-            queue = resources.create_queue(self._context, self._device.handle, 0)
-            commands.write_buffer(queue, self.handle, data, 4 * first, None, True)
+            commands.write_buffer(self._new_queue(), self.handle, data, 4 * first, None, True)
 
     def first_word(self) -> int:
         word = self._shared
         if word is None:
-            word, queue = (
-                np.zeros(1, np.uint32),
-                resources.create_queue(self._context, self._device.handle, 0),
-            )
-            commands.read_buffer(queue, self.handle, word, 0, None, True)
+            word = np.zeros(1, np.uint32)
+            commands.read_buffer(self._new_queue(), self.handle, word, 0, None, True)
         return int(word[0])

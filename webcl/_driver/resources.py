@@ -10,6 +10,7 @@ import numpy as np
 import pyopencl
 
 from webcl import constants as cl
+from webcl._driver.discovery import VENDOR_EXTENSION
 from webcl._driver.handles import Buffer, Context, Device, Image, Queue, Sampler, raw
 from webcl._driver.signals import signal_handlers_kept
 
@@ -31,12 +32,20 @@ def create_buffer(context: Context, size: int, data: object, spare_queue: Callab
     """A buffer holding a copy of `data`, or zeros if that is None."""
     if data is None and size <= _SMALL:
         data = bytes(size)
-    if data is not None:
+    if data is not None and _copies_at_once(context):
         return copied_buffer(context, size, data)
     buffer = Buffer(context, cl.MEM_READ_WRITE | _at_once(context), size)
-    pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
-    raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
+    if data is None:
+        pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
+        raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
+    else:
+        raw._enqueue_write_buffer(spare_queue(), buffer, data, 0, None, True)
     return buffer
+
+
+def _copies_at_once(context: Context) -> bool:
+    """NVIDIA's driver keeps initial data until its first use. It then waits for every kernel, and takes no call."""
+    return not any(VENDOR_EXTENSION in device.extensions for device in context.devices)
 
 
 def _at_once(context: Context) -> int:
@@ -94,10 +103,14 @@ def create_image(
         data = bytes(size)
     create: Callable[..., Image] = pyopencl.create_image
     native_format = raw.ImageFormat(*image_format)
-    if data is not None:
+    if data is not None and _copies_at_once(context):
         return create(context, flags | cl.MEM_COPY_HOST_PTR, native_format, shape, hostbuf=data)
     image = create(context, flags | _at_once(context), native_format, shape)
-    raw.enqueue_fill_image(spare_queue(), image, np.zeros(4, np.uint32), (0,) * len(shape), shape).wait()
+    origin = (0,) * len(shape)
+    if data is None:
+        raw.enqueue_fill_image(spare_queue(), image, np.zeros(4, np.uint32), origin, shape).wait()
+    else:
+        raw._enqueue_write_image(spare_queue(), image, origin, shape, data, 0, 0, None, False).wait()
     return image
 
 

@@ -1,11 +1,12 @@
 """The state of a WebCLCommandQueue, and what every one of its commands goes through."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from webcl import _driver as driver
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, from_driver, show, translated
-from webcl._runtime import background, daemons, events, lanes, stopping, waiting
+from webcl._runtime import background, daemons, disposal, events, lanes, stopping, waiting
 from webcl._runtime.contexts import Context
 from webcl._runtime.device_info import QUEUE_PROPERTY_BITS
 from webcl._runtime.devices import Device, one_of
@@ -37,7 +38,7 @@ class Queue(Resource[Lane]):
             native = driver.create_queue(handle, facts.handle, self.properties | self.hidden_properties)
             lane = Lane(native, facts, self.properties)
         self.watchdog = stopping.Watchdog(lane, facts, timeout) if timeout and not context.native else None
-        self._cancel_retiring = background.post_when_dropped(self, lane.retire)
+        self._cancel_retiring = background.post_when_dropped(self, partial(_retire, lane))
         super().__init__(context, lane)
 
     def use(self, call: str) -> Lane:
@@ -58,7 +59,7 @@ class Queue(Resource[Lane]):
 
     def release(self) -> None:
         if (lane := self.handle) is not None:
-            background.post(lane.retire)
+            background.post(partial(_retire, lane))
         super().release()
         self._cancel_retiring()
 
@@ -86,6 +87,11 @@ def _first_with(call: str, candidates: list[Device], properties: int) -> Device:
         "INVALID_QUEUE_PROPERTIES",
         f"{call}: properties {properties} are not supported by {candidates}; see DEVICE_QUEUE_PROPERTIES",
     )
+
+
+def _retire(lane: Lane) -> None:
+    disposal.keep_until_idle(lane)
+    lane.retire()
 
 
 class Request:

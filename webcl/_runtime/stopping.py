@@ -12,7 +12,7 @@ from functools import partial
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
-from webcl._runtime import background, lanes, waiting
+from webcl._runtime import background, disposal, lanes, waiting
 from webcl._runtime.interrupts import is_held, lanes_lock
 from webcl._runtime.lanes import Action, Command, Lane, Order, Overrun
 from webcl._runtime.stop_flags import STOPPED, StopFlag
@@ -34,7 +34,12 @@ def abort(call: str, lane: Lane) -> None:
     waiting.wait_quietly(call, marker)
     # Another thread may have launched with the newest of them just as it was raised.
     for flag in flags[:-1]:
-        lane.other_flags.pop(flag, None)
+        _forget(lane, flag)
+
+
+def _forget(lane: Lane, flag: StopFlag) -> None:
+    disposal.keep_until_idle(flag)
+    lane.other_flags.pop(flag, None)
 
 
 def _stop(lane: Lane) -> tuple[Command, list[StopFlag]]:
@@ -141,7 +146,7 @@ class Watchdog:
             for launch in launches:
                 if self._has_ended(launch):
                     del self._launches[launch]
-                    self._lane.other_flags.pop(launch.flag, None)
+                    _forget(self._lane, launch.flag)
                 elif self._lane.in_order:
                     break
             time.sleep(_TICK)
