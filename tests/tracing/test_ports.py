@@ -81,6 +81,7 @@ def test_a_float_may_differ_in_its_last_bits(original, tmp_path):
         ("raise ValueError('oops')", "ValueError: oops"),
         ("import os; os.kill(os.getpid(), 9)", "was ended by signal 9"),
         ("queue.finish(lambda: 1 / 0)", "ZeroDivisionError"),
+        ("import atexit; atexit.register(lambda: 1 / 0)", "ZeroDivisionError"),
     ],
 )
 def test_a_crash_after_the_last_call_is_no_agreement(original, tmp_path, ending, words):

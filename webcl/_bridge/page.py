@@ -100,6 +100,8 @@ class Visit:
         elif event == "Runtime.exceptionThrown":
             self.failed = True
             self._print(uncaught(about), problem=True)
+            if tracing := self._server.options.tracing:
+                tracing.note_crash(uncaught(about).partition("\n")[0])
         elif event == "Page.javascriptDialogOpening":
             self._print(f"{about['type']}: {about['message']}", problem=False)
         elif event == "Log.entryAdded" and about["entry"]["source"] == "network":

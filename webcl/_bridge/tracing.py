@@ -7,6 +7,7 @@ have been drawn. One more request, `now`, reads the clock that a traced port wou
 import json
 import random
 import threading
+from collections.abc import Callable
 
 from webcl import _repeatable
 from webcl._bridge import protocol
@@ -19,6 +20,10 @@ class Tracing(threading.local):
     #: The path or URL, and the line, of the request that this thread is answering.
     origin: tuple[str, int] | None = None
     draws = 0
+
+    def __init__(self, note_crash: Callable[[str], None]) -> None:
+        #: Is told of each exception that a page leaves uncaught.
+        self.note_crash = note_crash
 
     def for_client(self) -> dict[str, object]:
         return {"generator": random.Random(_repeatable.SEED).getstate()[1], "start": _repeatable.START}

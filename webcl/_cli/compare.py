@@ -3,6 +3,7 @@
 import argparse
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from webcl._porting.trace.file import Trace
 
 #: Bytes that are shown of what a failed program printed last.
-_TAIL = 1500
+_TAIL = 4000
 
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -39,11 +40,13 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
         with tempfile.TemporaryDirectory(prefix="webcl-") as folder:
             first, second = _traces(parser, arguments, Path(folder))
             verdict = judge(first, second, arguments.launches, arguments.tolerance)
+        print(verdict.text)
+        return verdict.status
     except (TraceError, OSError) as error:
         print(f"webcl: {error}", file=sys.stderr)
-        return 2
-    print(verdict.text)
-    return verdict.status
+    except Exception:  # Python's own status for it would say that they differ.
+        traceback.print_exc()
+    return 2
 
 
 def _traces(parser: argparse.ArgumentParser, arguments: argparse.Namespace, folder: Path) -> "list[Trace]":

@@ -94,11 +94,17 @@ function startPage(settings) {
 
   const { address, code, entry, tracing } = settings;
   const send = tracing ? startTracing(window, tracing, exchange, (file) => file.startsWith(address)) : exchange;
-  const { settle } = installWebCL(window, { ...settings, exchange: send, later, picture });
+  const timers = tracing && watchTimers();
+  const noting = (...request) => {
+    const reply = send(...request);
+    timers.note();
+    return reply;
+  };
+  const { settle } = installWebCL(window, { ...settings, exchange: timers ? noting : send, later, picture });
   if (code !== null && window === top && decodeURIComponent(location.pathname) === entry) {
     addEventListener("load", () => later(`${code}\n//# sourceURL=--eval`)); // After the page's own handlers.
   }
-  window[Symbol.for("webcl.settle")] = settle; // For whoever drives a browser without a window.
+  window[Symbol.for("webcl.settle")] = () => settle() || timers?.isDue(); // For whoever drives a browser without a window.
   addEventListener("pagehide", (event) => {
     if (session && !event.persisted) navigator.sendBeacon(`${settings.address}/close/${session}`);
   });

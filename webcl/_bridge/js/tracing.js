@@ -62,4 +62,23 @@ function startTracing(scope, { generator, start }, exchange, isOurs) {
   return (text, arrays, size) => exchange(`${text}\n${JSON.stringify(origin())}`, arrays, size);
 }
 
+// A page that has gone quiet may have a timer left for more work. Only those count that are set as it loads, or just
+// after a call of which `note` is told: any other may recur for ever.
+function watchTimers() {
+  const now = Performance.prototype.now.bind(performance);
+  let [active, last] = [0, 0];
+  const note = () => (active = now());
+  addEventListener("load", note);
+  for (const name of ["setTimeout", "setInterval"]) {
+    const set = window[name].bind(window);
+    window[name] = (task, pause, ...rest) => {
+      if (pause <= 60000 && (document.readyState !== "complete" || now() < active + 2000)) {
+        last = Math.max(last, now() + Number(pause));
+      }
+      return set(task, pause, ...rest);
+    };
+  }
+  return { note, isDue: () => now() < last + 1000 };
+}
+
 if (typeof module === "object") module.exports = startTracing;

@@ -82,6 +82,23 @@ def first_mismatch(first: Side, second: Side, tolerance: float | None, scaled: b
     return _at(first, second, found, kind, note)
 
 
+def misreading(first: Side, second: Side) -> Mismatch | None:
+    """Where the same bytes are other numbers, in arrays of different types. An array of bytes may hold anything."""
+    kinds = [np.dtype(side.description["type"]) for side in (first, second)]
+    if kinds[0] == kinds[1] or np.uint8 in kinds:
+        return None
+    for at in range(0, first.description["bytes"], PIECE):
+        a, b = (side.elements(at, PIECE, kind) for side, kind in zip((first, second), kinds, strict=True))
+        known = min(a.size, b.size)
+        if (places := np.flatnonzero(a[:known] != b[:known])).size:
+            values = [f"{each[places[0]]!s} as {each.dtype.name}" for each in (a, b)]
+            what = f"element {at // a.itemsize + places[0]} of the data"
+            return Mismatch(
+                what, (values[0], values[1]), "The same bytes are read into arrays of different types."
+            )
+    return None
+
+
 def _largest(side: Side, kind: np.dtype[Any]) -> float:
     pieces = (side.elements(at, PIECE, kind) for at in range(0, side.description["bytes"], PIECE))
     return max(float(abs(piece[np.isfinite(piece)]).max(initial=0)) for piece in pieces)

@@ -47,6 +47,10 @@ class Comparer:
             return Difference(first.command.call, ends, mismatch)
         if mismatch := self._in_data(first.command, second.command):
             return Difference(first.command.call, ends, mismatch, is_read(first.command.call))
+        if is_read(first.command.call) and isinstance(ends[0].get("data"), dict):
+            sides = (Side(record["data"], kept) for record, kept in zip(ends, self._kept, strict=True))
+            if mismatch := data.misreading(*sides):
+                return Difference(first.command.call, ends, mismatch)
         return None
 
     def _in_call(self, a: Part, b: Part, step: Step) -> Mismatch | None:
@@ -92,9 +96,8 @@ class Comparer:
         if (size := (first or second or {"bytes": 0})["bytes"]) == 0:
             return None
         first, second = first or data.zeros(size), second or data.zeros(size)
+        reads, sides = is_read(a.call), (Side(first, self._kept[0]), Side(second, self._kept[1]))
         if not data.identical(first, second):
-            reads = is_read(a.call)
-            sides = Side(first, self._kept[0]), Side(second, self._kept[1])
             if mismatch := data.first_mismatch(*sides, self._tolerance, reads and bool(self.inexact_input)):
                 return mismatch
             if reads:

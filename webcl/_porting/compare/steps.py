@@ -142,6 +142,9 @@ class Steps:
             self._kernels[owner].arguments[args["index"]] = record
         elif call in ("getNativeObject", "createProgramWithBinaries", "abort"):
             self.unseen = self.unseen or record
+        elif call == "setStatus" and args["executionStatus"] < 0:
+            self._places.append(record["at"])
+            self._ready.append(Step(len(self._places), [Part(record, call, args)]))
         elif call == "release":
             self._ordering.forget(owner)
         elif not self._take_wait(call, owner, args) and call.startswith("enqueue"):

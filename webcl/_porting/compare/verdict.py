@@ -4,7 +4,6 @@ They agree only if both programs ended well or were cut as asked, both launched 
 """
 
 import re
-import textwrap
 import zlib
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -21,6 +20,8 @@ AGREE, DIFFER, CANNOT_TELL = 0, 1, 2
 
 #: A program's text must not be able to drive the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+#: A line of a JavaScript stack that is Node's or ours.
+_FRAME = re.compile(r" +at .*(node:|_bridge/js/|/\.webcl/)")
 
 
 class Verdict(NamedTuple):
@@ -191,8 +192,9 @@ def _problems(side: Side) -> list[str]:
     if problem is None:
         return []
     lines = [f"Cannot tell: {side.name} {problem}.", *_failed(side.steps.failure)]
-    if output := side.trace.output.strip():
-        lines += ["It last printed:", textwrap.indent("\n".join(output.splitlines()[-12:]), "  ")]
+    printed = [line for line in side.trace.output.splitlines() if line.strip() and not _FRAME.match(line)]
+    if printed:
+        lines += ["It last printed:", *(f"  {line[:300]}" for line in printed[-12:])]
     if not failure(side.trace) and not side.name.endswith(".py"):
         lines.append("If it waits for a click, or for its entry point to be called, pass --eval CODE.")
     return lines

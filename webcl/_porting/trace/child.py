@@ -17,7 +17,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import FrameType
-from typing import NoReturn
+from typing import Any, NoReturn
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
@@ -76,7 +76,7 @@ def _answer_javascript(job: Job) -> int:
         finally:
             recorder.close()
 
-    tracing, program = Tracing(), Path(job.program)
+    tracing, program = Tracing(lambda text: recorder.write({"crash": text})), Path(job.program)
     options = Options(code=job.code, tracing=tracing)
     recorder = _start(job, Host(place, lambda: tracing.draws % 312, stop, shares_arrays=False))
     return ending.status_of(run)
@@ -85,7 +85,7 @@ def _answer_javascript(job: Job) -> int:
 def _is_programs(frame: FrameType) -> bool:
     file = frame.f_code.co_filename
     return not file.startswith((_LIBRARY, "<frozen")) and (
-        "site-packages" in file or not file.startswith(_STANDARD_LIBRARY)
+        "-packages" in file or not file.startswith(_STANDARD_LIBRARY)
     )
 
 
@@ -109,7 +109,7 @@ def _replace_clocks() -> None:
 
         def read() -> object:
             caller = sys._getframe(1)  # noqa: SLF001
-            own = _is_programs(caller) and "site-packages" not in caller.f_code.co_filename
+            own = _is_programs(caller) and "-packages" not in caller.f_code.co_filename
             return reading() if own else real()
 
         setattr(time, name, read)
@@ -131,14 +131,19 @@ def _replace_clocks() -> None:
 
 
 def _run_python(job: Job) -> int:
-    def note_crash(crash: threading.ExceptHookArgs) -> None:
-        if crash.exc_type is not SystemExit:
-            recorder.write({"crash": "".join(traceback.format_exception_only(crash.exc_value)).strip()})
-        threading.__excepthook__(crash)
+    def noting(report: Callable[[Any], object]) -> Callable[[Any], object]:
+        """An exception in a callback, a thread or an exit handler leaves the status at 0."""
+
+        def note_crash(crash: Any) -> object:
+            if crash.exc_type is not SystemExit:
+                recorder.write({"crash": traceback.format_exception_only(crash.exc_value)[0].strip()})
+            return report(crash)
+
+        return note_crash
 
     host = Host(_python_place, lambda: random.getstate()[1][-1] // 2 % 312, _stop_python, shares_arrays=True)
     recorder = _start(job, host)
-    threading.excepthook = note_crash
+    threading.excepthook, sys.unraisablehook = noting(threading.excepthook), noting(sys.unraisablehook)
     np.random.seed([_repeatable.SEED])  # As a list, it gives the numbers that `random` does.
     _replace_clocks()
     program = Path(job.program).resolve()

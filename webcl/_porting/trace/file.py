@@ -67,7 +67,7 @@ def end(path: Path, ending: Record) -> None:
             if line.endswith(b"\n"):
                 count, size = count + 1, size + len(line)
                 if line.startswith((b'{"cut"', b'{"crash"')):
-                    ending = ending | json.loads(line)
+                    ending = json.loads(line) | ending
         stream.truncate(size)
         stream.seek(size)
         stream.write(line_of(ending | {"checksum": _checksum(path, ending, count)}))
