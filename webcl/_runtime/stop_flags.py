@@ -1,8 +1,6 @@
 """The flag that checked kernels watch, and the status of the launches that it cuts short."""
 
 import weakref
-from collections.abc import Callable
-from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from webcl import _driver as driver
@@ -21,22 +19,15 @@ _FEW = 64
 class StopFlag:
     """It is shared by launches that are stopped together, and is never lowered again."""
 
-    def __init__(
-        self,
-        context: driver.Context,
-        device: driver.DeviceFacts,
-        side_queue: Callable[[], driver.Queue] | None = None,
-    ) -> None:
+    def __init__(self, context: driver.Context, device: driver.DeviceFacts) -> None:
         self._context, self._device = context, device
-        #: It passes from flag to flag, since freeing a queue may wait for the kernel that is to be stopped.
-        self._side_queue = side_queue or cache(partial(driver.create_queue, context, device.handle, 0))
         self._buffer: driver.LiveBuffer | None = None
         self._launches: list[weakref.ref[Command]] = []
         self._room = _FEW
         self.raised = False
 
     def another(self) -> "StopFlag":
-        return StopFlag(self._context, self._device, self._side_queue)
+        return StopFlag(self._context, self._device)
 
     def argument(self) -> driver.Buffer:
         """What a kernel is given."""
@@ -46,7 +37,7 @@ class StopFlag:
     def _make_buffer(self) -> driver.LiveBuffer:
         lines = 1 + (STOP_FLAGS if self._device.stack is None else 1)
         if self._buffer is None:
-            buffer = driver.LiveBuffer(self._context, self._device, lines * STOP_FLAG_WORD, self._side_queue)
+            buffer = driver.LiveBuffer(self._context, self._device, lines * STOP_FLAG_WORD)
             if self.raised:
                 buffer.fill_from(STOP_FLAG_WORD, 1)
             self._buffer = buffer
