@@ -13,7 +13,7 @@ import pytest
 import webcl
 from tests.processes import ROOT, command_for, output_of, run
 from webcl._kernels import slices, tiers
-from webcl._runtime import disposal
+from webcl._runtime import idle
 
 LONG = (ROOT / "benchmarks" / "long.cl").read_text(encoding="utf-8")
 SOURCE = (
@@ -209,7 +209,14 @@ def use_a_new_image(bench, spare):
     bench.queue.enqueueCopyImageToBuffer(image, bench.whole, [0, 0], [2, 2], 0)
 
 
+def earn_a_variant(bench, spare):
+    for _ in range(3000):
+        bench.launch("mark", 1)
+
+
 MEANWHILE = {
+    "a_new_kernel": lambda bench, spare: bench.launch("counted", 1),
+    "many_launches": earn_a_variant,
     "a_new_buffer": use_a_new_buffer,
     "a_new_image": use_a_new_image,
     "a_release": lambda bench, spare: spare.pop().context.releaseAll(),
@@ -231,8 +238,17 @@ def test_making_and_freeing_objects_does_not_wait_for_an_endless_kernel(make, na
     assert status(running) < 0
 
 
+def test_a_timeout_ends_a_kernel_that_a_build_has_to_wait_for(make, monkeypatch):
+    monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
+    bench = make()
+    bench.launch("endless", size=(1,), local=None)
+    bench.context.createProgram("kernel void other(global int* a) { *a = 1; }").build()
+    with pytest.raises(webcl.WebCLException, match="'endless' was stopped, in the loop"):
+        bench.queue.finish()
+
+
 def test_what_was_released_during_a_kernel_is_freed_after_it(make, monkeypatch):
-    monkeypatch.setattr(disposal, "_wanted", True)
+    monkeypatch.setattr(idle, "_wanted", True)
     bench = make()
     buffer = bench.context.createBuffer(webcl.MEM_READ_WRITE, 16)
     handle = buffer._state.handle

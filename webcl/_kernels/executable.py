@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl._kernels.ndrange import NDRange
-from webcl._runtime import background, disposal
+from webcl._runtime import background, idle
 
 #: What a launch may assume about an argument: a pointer's size in bytes, an image's shape, or an integer.
 Fact: TypeAlias = int | tuple[int, ...] | None
@@ -31,7 +31,7 @@ class Variant:
         hidden: Mapping[str, Sequence[language.HiddenArgument]] | None = None,
     ) -> None:
         self.program = program
-        disposal.tie(self, program)
+        idle.tie(self, program)
         self.checked = checked
         self.features = features
         #: The kernels and ranges that the driver may have linked it for.

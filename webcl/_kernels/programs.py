@@ -17,7 +17,7 @@ from webcl._kernels.kernels import Kernel
 from webcl._kernels.plain_executable import Binary, PlainExecutable
 from webcl._kernels.safe_executable import SafeExecutable
 from webcl._language.diagnostics import Diagnostic
-from webcl._runtime import background, callbacks, daemons
+from webcl._runtime import background, callbacks, daemons, idle
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import LANGUAGE_EXTENSIONS, Device, ask
 from webcl._runtime.interrupts import holding
@@ -72,9 +72,15 @@ class Program(Resource[driver.Context]):
             holding(self._lock, self._mark_in_progress, call, targets, text)
             if then is None:
                 return work()
-            callbacks.run_then_notify(work, then, self.alive)
+            callbacks.run_then_notify(work_when_idle, then, self.alive)
             return None
 
+        def work_when_idle() -> None:
+            idle.wait_for_kernels(call)
+            work()
+
+        if then is None:
+            idle.wait_for_kernels(call)
         # Besides, an interrupt in one of libclang's callbacks would be lost, and a part of the tree with it.
         if failure := background.run_to_the_end(begin):
             raise failure

@@ -48,7 +48,13 @@ class SafeExecutable:
         _prepare_for_kernels_meanwhile()
         text, hidden = self._program.emit(proved, kernel, features)
         built, _ = driver.build(self._context, self._device.handle, text, self._options)
-        return Variant(built, self._program, features, hidden)
+        variant = Variant(built, self._program, features, hidden)
+        if (
+            self._device.discrete
+        ):  # The first making of each holds up all other work until the device is idle.
+            for name in hidden:
+                variant.shared_kernel(name)
+        return variant
 
     def _build_for_launch(self, kernel: str, proved: frozenset[int], features: language.Features) -> Variant:
         toolchain.require_compiler(CALL, self._device)

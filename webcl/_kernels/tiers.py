@@ -17,6 +17,7 @@ from webcl._kernels import slices
 from webcl._kernels.executable import FOR_EVER, Choice, Demand, Signature, Variant
 from webcl._kernels.ndrange import NDRange
 from webcl._language.proof import Point, Prover
+from webcl._runtime import idle
 
 #: The most variants that one kernel may earn.
 MAX_VARIANTS = 6
@@ -85,11 +86,16 @@ class Tiers:
             self._accounts.clear()
         credit = seconds - _LAUNCH_SECONDS if demand.held else seconds
         balance = self._accounts[account] = self._accounts.get(account, 0) + credit * _weight(demand)
-        repeats = FOR_EVER if balance >= PRICE else math.ceil((PRICE - balance) / seconds / _REPEAT_BONUS)
         features = language.Features(stop=stop, range=sliced, lean=True)
+        if balance >= PRICE and self._lacks(proved, features):
+            if idle.comes_soon():
+                self._earned.append(self._earn(proved, features))
+            else:
+                balance = self._accounts[account] = 0
+        repeats = FOR_EVER if balance >= PRICE else math.ceil((PRICE - balance) / seconds / _REPEAT_BONUS)
         best = None
-        if not self._reporting and (balance >= PRICE or not pads):
-            best = self._best(proved, features, math.prod(ndrange.local or ()), may_build=balance >= PRICE)
+        if balance >= PRICE or not pads:
+            best = self._best(proved, features, math.prod(ndrange.local or ()))
         if best is None:
             return self._guarded_choice(ndrange, stop, sliced, pads and balance < PRICE, repeats)
         return Choice(
@@ -122,14 +128,14 @@ class Tiers:
             _in_three(offset or (), 0), _in_three(size, 1), group, demand.facts, len(size)
         )
 
-    def _best(
-        self, proved: Proof, features: language.Features, group: int, may_build: bool
-    ) -> _Earned | None:
+    def _lacks(self, proved: Proof, features: language.Features) -> bool:
+        """Whether such a variant may be built, and has not been."""
+        built = any(each.features == features and each.proved == proved for each in self._earned)
+        return not (built or self._reporting) and len(self._earned) < MAX_VARIANTS
+
+    def _best(self, proved: Proof, features: language.Features, group: int) -> _Earned | None:
         """The variant with the fewest guards that is safe under `proved`, and can run groups of this size."""
         safe = [each for each in self._earned if each.features == features and each.proved <= proved]
-        if may_build and len(self._earned) < MAX_VARIANTS and all(each.proved != proved for each in safe):
-            self._earned.append(self._earn(proved, features))
-            safe.append(self._earned[-1])
         roomy = (each for each in safe if each.largest_group >= group)
         return max(roomy, key=lambda each: len(each.proved), default=None)
 

@@ -10,7 +10,7 @@ from webcl._idl.errors import WebCLException
 from webcl._memory import regions
 from webcl._memory.objects import Buffer, Image
 from webcl._memory.regions import Box, Layout
-from webcl._runtime import disposal
+from webcl._runtime import idle
 from webcl._runtime.lanes import Action, in_sequence, with_arguments
 from webcl._runtime.queues import Request
 
@@ -104,7 +104,7 @@ def _copy_within(
     width, height, depth = start.region
     packed = Box(0, start.region, width, width * height)
     spare = driver.scratch_buffer(queue, width * height * depth)
-    disposal.keep_until_idle(spare, width * height * depth)
+    idle.keep_until_idle(spare, width * height * depth)
     steps = _box_copies(buffer, start, spare, packed) + _box_copies(spare, packed, buffer, end)
     return in_sequence(steps)(queue, wait_for)
 

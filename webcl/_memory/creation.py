@@ -16,7 +16,7 @@ from webcl._memory import formats
 from webcl._memory.formats import Format, WebCLImageDescriptor
 from webcl._memory.host import Bytes, byte_range, host_array
 from webcl._memory.objects import Buffer, Image, access_flag
-from webcl._runtime import disposal
+from webcl._runtime import idle
 from webcl._runtime.contexts import Context
 
 ArrayT = TypeVar("ArrayT", bound=TypedArray)
@@ -27,7 +27,7 @@ def create_buffer(call: str, context: Context, memory_flags: object, length: obj
     size = buffer_size(call, context, length)
     data = None if host is None else initial_data(call, host, size)
     with translated(call):
-        disposal.make_room(call)
+        idle.make_room(call)
         return Buffer(
             context, driver.create_buffer(handle, size, data, partial(context.spare_queue, call)), flags, size
         )
@@ -86,7 +86,7 @@ def allocate_image(
         math.prod(shape) * image_format.pixel_size,
     )
     with translated(call):
-        disposal.make_room(call)
+        idle.make_room(call)
         spare_queue = partial(context.spare_queue, call)
         return driver.create_image(context.use(call), access, image_format, shape, size, data, spare_queue)
 

@@ -15,7 +15,7 @@ from webcl._memory.formats import WebCLImageDescriptor
 from webcl._memory.host import Bytes
 from webcl._memory.lease import Lease
 from webcl._memory.sub_buffers import SubBuffers
-from webcl._runtime import background, disposal, process
+from webcl._runtime import background, idle, process
 from webcl._runtime.contexts import Context
 from webcl._runtime.devices import Device
 from webcl._runtime.interrupts import locked
@@ -77,7 +77,7 @@ class Memory(Bindable[Storage_co]):
     host_memory: Bytes | None = None
 
     def __init__(self, context: Context, handle: Storage_co, flags: int, size: int) -> None:
-        self._dispose = disposal.tie(self, handle, size)
+        self._dispose = idle.tie(self, handle, size)
         super().__init__(context, handle)
         self.flags = flags
         self.size = size

@@ -5,7 +5,7 @@ from functools import partial
 
 from webcl import _driver as driver
 from webcl._memory.lease import Lease
-from webcl._runtime import disposal
+from webcl._runtime import idle
 
 
 class SubBuffers:
@@ -16,7 +16,7 @@ class SubBuffers:
         self._regions: dict[tuple[int, int], driver.Buffer] = {}
         self._lease = Lease(driver.context_of(parent))
         self._lease.keep_alive.append(parent)
-        disposal.tie(self, self._lease)
+        idle.tie(self, self._lease)
 
     def region(self, start: int, size: int) -> driver.Buffer:
         handle = self._regions.get((start, size))

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from webcl import _driver as driver
 from webcl._idl.errors import WebCLException, translated
-from webcl._runtime import background, daemons, disposal, process
+from webcl._runtime import background, daemons, idle, process
 from webcl._runtime.devices import NATIVE, Device, require_enabled
 from webcl._runtime.events import UserEvent
 from webcl._runtime.registry import Registry
@@ -40,7 +40,7 @@ class Context(Resource[driver.Context]):
         process.refuse_if_forked(call)
         daemons.turn_away()
         if any(device.facts.discrete for device in devices):
-            disposal.begin()
+            idle.begin()
         self.devices = devices
         self.relaxed = relaxed
         #: Fixed for life, so that enabling the extension never takes the checks from an existing context.

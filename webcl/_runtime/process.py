@@ -23,7 +23,7 @@ from typing import NoReturn, Protocol
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, warn
-from webcl._runtime import background, daemons, disposal, lanes, stopping, waiting
+from webcl._runtime import background, daemons, idle, lanes, stopping, waiting
 from webcl._runtime.registry import Registry
 
 
@@ -95,7 +95,7 @@ def _at_exit() -> None:
         stopping.stop_everything()
     if isinstance(cause, KeyboardInterrupt):
         # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
-        _leak([list(lanes.lanes), disposal.put_off, *(context.holdings() for context in contexts.members())])
+        _leak([list(lanes.lanes), idle.put_off, *(context.holdings() for context in contexts.members())])
         while not _is_quiet() and time.monotonic() < deadline:
             time.sleep(_TICK)
         background.stop(join=False)

@@ -6,7 +6,7 @@ from functools import partial
 from webcl import _driver as driver
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, from_driver, show, translated
-from webcl._runtime import background, daemons, disposal, events, lanes, stopping, waiting
+from webcl._runtime import background, daemons, events, idle, lanes, stopping, waiting
 from webcl._runtime.contexts import Context
 from webcl._runtime.device_info import QUEUE_PROPERTY_BITS
 from webcl._runtime.devices import Device, one_of
@@ -90,7 +90,7 @@ def _first_with(call: str, candidates: list[Device], properties: int) -> Device:
 
 
 def _retire(lane: Lane) -> None:
-    disposal.keep_until_idle(lane)
+    idle.keep_until_idle(lane)
     lane.retire()
 
 

@@ -12,7 +12,7 @@ from functools import partial
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
-from webcl._runtime import background, disposal, lanes, waiting
+from webcl._runtime import background, idle, lanes, waiting
 from webcl._runtime.interrupts import is_held, lanes_lock
 from webcl._runtime.lanes import Action, Command, Lane, Order, Overrun
 from webcl._runtime.stop_flags import STOPPED, StopFlag
@@ -38,7 +38,7 @@ def abort(call: str, lane: Lane) -> None:
 
 
 def _forget(lane: Lane, flag: StopFlag) -> None:
-    disposal.keep_until_idle(flag)
+    idle.keep_until_idle(flag)
     lane.other_flags.pop(flag, None)
 
 
@@ -131,9 +131,9 @@ class Watchdog:
     def _watch(self, launch: TimedLaunch) -> None:
         with self._lock:
             self._launches[launch] = None
-            idle, self._watching = not self._watching, True
+            resting, self._watching = not self._watching, True
         self._lane.flush()
-        if idle:
+        if resting:
             background.run(self._work)
 
     def _work(self) -> None:

@@ -1,10 +1,11 @@
-"""Puts off freeing a driver's objects until no kernel is running.
+"""What has to wait until no kernel is running: freeing a driver's objects, and building a program.
 
-To free memory or a program, NVIDIA's driver waits for every kernel, and meanwhile takes no other call. So nothing
-could raise the flag that stops an endless one.
+For either, NVIDIA's driver waits for every kernel, and meanwhile takes no other call. So nothing could raise the
+flag that stops an endless one. We put off the freeing, and do the waiting ourselves.
 """
 
 import threading
+import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ from webcl._runtime import background, lanes, waiting
 
 #: With more bytes than this put off, an allocation first waits for the kernels.
 MOST_BYTES = 256 << 20
+_SOON, _TICK = 0.5, 0.001
 
 _wanted = False
 put_off: list[object] = []
@@ -51,10 +53,33 @@ def _dispose(handle: object, size: int) -> None:
 def make_room(call: str) -> None:
     """Comes before an allocation, so that a loop which never waits cannot fill the device."""
     if _bytes > MOST_BYTES:
-        for lane in list(lanes.lanes):
-            for launch in list(lane.launched.values()):
-                waiting.wait_quietly(call, lane.adopt(launch))
+        wait_for_kernels(call)
     _free_if_idle()
+
+
+def wait_for_kernels(call: str) -> None:
+    for lane in list(lanes.lanes) if _wanted else ():
+        for launch in list(lane.launched.values()):
+            waiting.wait_quietly(call, lane.adopt(launch))
+
+
+def comes_soon() -> bool:
+    """Waits a little for the kernels to end, and tells whether they have."""
+    deadline = time.monotonic() + _SOON
+    while _wanted and _any_running():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_TICK)
+    return True
+
+
+def _any_running() -> bool:
+    with suppress(driver.Error):
+        for lane in list(lanes.lanes):
+            if lane.unfinished_kernels():
+                lane.flush()
+                return True
+    return False
 
 
 def _free_if_idle() -> None:
@@ -62,8 +87,6 @@ def _free_if_idle() -> None:
     global _bytes
     if not put_off or background.stopped or isinstance(threading.current_thread(), background.LibraryThread):
         return
-    with suppress(driver.Error):
-        if any(lane.unfinished_kernels() for lane in list(lanes.lanes)):
-            return
-    _bytes = 0
-    put_off.clear()
+    if not _any_running():
+        _bytes = 0
+        put_off.clear()
