@@ -9,7 +9,6 @@ import webcl.strict
 from conformance.devices import devices_of, new_root
 from conformance.khronos.runner import pages_of, run_page
 from webcl._bridge import HostError, chromium
-from webcl._bridge.options import Options
 from webcl._bridge.server import serving
 from webcl._bridge.session import WITHHELD
 
@@ -32,7 +31,7 @@ def host(pytestconfig):
     except HostError as error:
         pytest.fail(str(error), pytrace=False)
     with (
-        serving(pytestconfig.getoption("khronos"), Options(strict=True)) as server,
+        serving(pytestconfig.getoption("khronos"), strict=True) as server,
         chromium.launched(program) as browser,
     ):
         yield browser, server

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 import webcl
 from webcl._bridge import protocol, table
-from webcl._bridge.options import Options
 from webcl._bridge.server import MOST_PAGES, serving, with_client
 from webcl._bridge.session import Session
 
@@ -26,7 +25,7 @@ def server(tmp_path_factory):
     (folder / "loop").symlink_to(folder / "loop")
     (folder / "index.html").write_text("<p>page")
     (folder / "kernel é.cl").write_text("kernel")
-    with serving(folder, Options(strict=False)) as server:
+    with serving(folder, strict=False) as server:
         yield server
 
 
@@ -75,7 +74,7 @@ def test_the_address_hands_over_the_secret(server):
     assert response.headers["Location"] == f"{server.origin}/index.html"
     assert response.headers["Set-Cookie"] == f"{server.cookie}; Path=/; HttpOnly; SameSite=Strict"
     assert server.secret.encode() not in fetch(server, "/.webcl/client.js").body
-    with serving(server.folder, Options(strict=True)) as another:
+    with serving(server.folder, strict=True) as another:
         assert another.secret != server.secret
 
 
@@ -150,7 +149,7 @@ def test_pages_share_nothing(server):
 
 
 def test_the_oldest_page_makes_room(tmp_path):
-    with serving(tmp_path, Options(strict=True)) as server:
+    with serving(tmp_path, strict=True) as server:
         pages = [Page(server) for _ in range(MOST_PAGES + 1)]
         assert fetch(server, pages[0].path, bytes(8)).status == 410
         assert pages[1].works()

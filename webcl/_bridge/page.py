@@ -26,7 +26,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def show(page: Path, folder: Path, options: Options) -> int:
     """Serves the page until Ctrl-C."""
-    with serving(folder, options) as server:
+    with serving(folder, **options._asdict()) as server:
         address = server.address_of(page)
         print(f"Serving {address}\nPress Ctrl-C to stop.", flush=True)
         if not webbrowser.open(address):
@@ -48,7 +48,7 @@ def run_headless(
 ) -> int:
     """Returns 1 if the page left an exception uncaught, and otherwise 0."""
     program = chromium.find_chromium()
-    with serving(folder, options) as server, chromium.launched(program) as browser:
+    with serving(folder, **options._asdict()) as server, chromium.launched(program) as browser:
         visit = Visit(browser, server)
         browser.post("Page.navigate", visit.tab, url=server.address_of(page))
         visit.follow(seconds)

@@ -28,6 +28,7 @@ from webcl._bridge import protocol, table
 from webcl._bridge.options import Options
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
+from webcl._bridge.tracing import Tracing
 from webcl._idl.errors import WebCLException
 from webcl._runtime import waiting
 
@@ -98,8 +99,10 @@ class Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(folder: Path, options: Options) -> Iterator[Server]:
-    with Server(folder, options) as server:
+def serving(
+    folder: Path, *, strict: bool, code: str | None = None, tracing: Tracing | None = None
+) -> Iterator[Server]:
+    with Server(folder, Options(strict, code, tracing)) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), name="webcl-server", daemon=True).start()
         try:
             yield server

@@ -108,8 +108,8 @@ class Judge:
         lines = [self._heading("the next command"), *_table(rows if a else rows[::-1])]
         return DIFFER, lines + _failed(shorter.steps.failure)
 
-    def _heading(self, what: str) -> str:
-        return f"They differ in {what}, after {self._counts()} that agree:"
+    def _heading(self, what: str, call: str = "") -> str:
+        return f"They differ {call and f'at {call}, '}in {what}, after {self._counts()} that agree:"
 
     def _counts(self) -> str:
         comparer = self._comparer
@@ -143,7 +143,7 @@ class Judge:
             notes.append(f"It is for the {describe(a)} at {places}.")
         if records[0]["draws"] != records[1]["draws"]:
             notes.append("By then the two had not drawn the same number of random numbers.")
-        heading = self._heading(f"{call}, in {what}" if call else what)
+        heading = self._heading(what, call)
         return DIFFER, [heading, *rows, *notes, *_failed(a.failure), *_failed(b.failure)]
 
     def _doubt(self) -> tuple[int, list[str]] | None:
