@@ -1,7 +1,10 @@
 """`webcl check`."""
 
+import sys
+
 import pytest
 
+from tests.processes import run
 from webcl._cli import main
 
 
@@ -38,3 +41,15 @@ def test_definitions_and_extensions(check):
 def test_a_missing_file(tmp_path, capsys):
     assert main(["check", str(tmp_path / "none.cl")]) == 1
     assert "cannot read" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf_16_is_named(check, encoding):
+    status, printed = check("// A kernel.\nkernel void k(global int* a) { a[0] = 1; }".encode(encoding))
+    assert (status, printed.startswith("k.cl:1:1: error: this text is UTF-16")) == (1, True)
+
+
+def test_output_that_is_not_utf_8(tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void k(global int* a) { a[0] = x; } // π", encoding="utf-8")
+    result = run([sys.executable, "-m", "webcl", "check", tmp_path / "k.cl"], PYTHONIOENCODING="cp1252")
+    assert (result.stderr, "// \\u03c0" in result.stdout) == ("", True)

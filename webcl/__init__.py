@@ -34,6 +34,7 @@ from webcl._extensions.html.pictures import ImageData
 from webcl._idl.errors import WebCLException
 from webcl._kernels.kernels import WebCLKernelArgInfo
 from webcl._memory.formats import WebCLImageDescriptor
+from webcl._version import __version__ as __version__
 from webcl.constants import *  # noqa: F403
 
 WebCL = _Root()

@@ -3,7 +3,6 @@
 import platform
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
-from importlib.metadata import version
 
 import spec
 import webcl.strict
@@ -29,7 +28,7 @@ def summarize(tests):
     return {
         "format": 1,
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
-        "webcl": version("webcl"),
+        "webcl": webcl.__version__,
         "python": platform.python_version(),
         "system": platform.platform(),
         "devices": devices,

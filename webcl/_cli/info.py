@@ -27,9 +27,9 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 def run(arguments: argparse.Namespace) -> int:
     devices = [_describe(device) for platform in webcl.getPlatforms() for device in platform.getDevices()]
     if arguments.json:
-        print(json.dumps({"devices": devices}, indent=2))
+        print(json.dumps({"version": webcl.__version__, "devices": devices}, indent=2))
     elif devices:
-        print("\n\n".join(_as_text(device) for device in devices))
+        print("\n\n".join([f"webcl {webcl.__version__}", *map(_as_text, devices)]))
     if not devices:
         print(f"webcl: {why_no_device()}", file=sys.stderr)
     return 0 if any(device["works"] for device in devices) else 1

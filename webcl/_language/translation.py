@@ -18,10 +18,14 @@ from webcl._language.target import Target
 from webcl._language.tree import Site, Unit
 
 _BRACKETS = re.compile(r"[][(){}]")
+_UTF_16 = re.compile(r"(?:[^\0]\0){8}")
 
 
 def run(source: str, target: Target, options: Sequence[str], name: str) -> Program:
     """See `webcl._language.translate`."""
+    if _UTF_16.search(source, 0, 64):
+        message = "this text is UTF-16 that was read a byte at a time; save the file as UTF-8"
+        raise Rejected([Diagnostic("error", message, name, 1, 1, "")])
     text = splats.shield(preprocess(source, environment.macros(target, options), name))
     diagnostics = list(text.warnings)
     try:

@@ -1,6 +1,8 @@
-"""The caller's memory in a transfer: any C-contiguous array or buffer object, used in place."""
+"""The caller's memory in a transfer: any C-contiguous array, tensor or buffer object, used in place."""
 
-from typing import Protocol, TypeAlias
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,26 +16,59 @@ class SupportsBuffer(Protocol):
     def __buffer__(self, flags: int, /) -> memoryview: ...
 
 
+class SupportsDLPack(Protocol):
+    """A tensor, such as PyTorch's."""
+
+    def __dlpack_device__(self) -> tuple[int, int]: ...
+
+
+class SupportsArrayInterface(Protocol):
+    @property
+    def __array_interface__(self) -> Mapping[str, object]: ...
+
+
 Array: TypeAlias = NDArray[np.generic]
 Bytes: TypeAlias = NDArray[np.uint8]
-HostMemory: TypeAlias = Array | SupportsBuffer
+HostMemory: TypeAlias = Array | SupportsBuffer | SupportsDLPack | SupportsArrayInterface
+
+
+#: What libraries raise when they will not share their memory.
+_REFUSALS = (TypeError, ValueError, BufferError, RuntimeError)
 
 
 def as_array(value: object) -> Array | None:
-    """An array over the memory of `value`, or None if it has no buffer."""
-    if isinstance(value, np.ndarray):
-        return value
+    """An array over the memory of `value`, or None if it shares none."""
     try:
-        return np.asarray(memoryview(value))  # type: ignore[arg-type]
-    except (TypeError, ValueError):
+        return value if isinstance(value, np.ndarray) else _shared(value)
+    except _REFUSALS:
         return None
+
+
+def _shared(value: Any) -> Array | None:
+    """Never a copy, into which a read would be lost."""
+    with suppress(TypeError, ValueError):
+        return np.asarray(memoryview(value))
+    if hasattr(value, "__dlpack__"):
+        array: Array = np.from_dlpack(value)
+        # Before its version 1, DLPack could not say that memory is writable.
+        again = array if array.flags.writeable or not hasattr(value, "__array__") else np.asarray(value)
+        return again if again.ctypes.data == array.ctypes.data else array
+    # Pillow's images have this too, but its `data` is then a copy and not an address.
+    lent = isinstance(getattr(value, "__array_interface__", {}).get("data"), tuple)
+    return np.asarray(value) if lent else None
 
 
 def host_array(call: str, value: object, *, writing: bool, error: str = "INVALID_VALUE") -> Array:
     """`value` as an array that the driver may read or, if `writing`, write. Raises `error` if it is not one."""
-    array = value if isinstance(value, np.ndarray) else as_array(value)
+    try:
+        array = value if isinstance(value, np.ndarray) else _shared(value)
+    except _REFUSALS as refusal:
+        remedy = "pass a plain array in the host's memory, such as tensor.detach().cpu()"
+        raise WebCLException(
+            error, f"{call}: hostPtr cannot be used in place ({refusal}); {remedy}"
+        ) from refusal
     if array is None or array.dtype.hasobject or not array.itemsize:
-        problem = f"must be a typed array, NumPy array or buffer of numbers, got {show(value)}"
+        problem = f"must be a typed array, NumPy array, tensor or buffer of numbers, got {show(value)}"
     elif not (flags := array.flags).c_contiguous:
         remedy = (
             "read into a contiguous array, then assign that to this one"

@@ -5,6 +5,7 @@ who has one of its images, so until then nothing can be one.
 """
 
 import inspect
+import io
 import sys
 import threading
 from collections.abc import Iterator
@@ -96,6 +97,14 @@ class ImageData:
 
     def __repr__(self) -> str:
         return f"ImageData({self._width}, {self._height})"
+
+    def _repr_png_(self) -> bytes:
+        """Has a notebook show the picture."""
+        from PIL import Image
+
+        file = io.BytesIO()
+        Image.frombytes("RGBA", (self._width, self._height), self._data.tobytes()).save(file, "PNG")
+        return file.getvalue()
 
 
 def _bytes_of(data: object) -> Bytes:

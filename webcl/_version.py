@@ -1,0 +1,3 @@
+"""The package's version, which the build reads from here."""
+
+__version__ = "1.1.0"
