@@ -63,7 +63,9 @@ def pytest_configure(config):
         )
     khronos = Tally()
     config.pluginmanager.register(khronos)
-    if folder and not hasattr(config, "workerinput"):  # with pytest-xdist, only the main process writes
+    wanted = folder or config.pluginmanager.has_plugin("conformance.command")
+    # With pytest-xdist, only the main process reports.
+    if wanted and not (hasattr(config, "workerinput") or config.option.collectonly or config.option.help):
         config.pluginmanager.register(Report(folder, khronos))
 
 

@@ -1,9 +1,7 @@
 """The conformance suite's own machinery: its report, its demands on tests, and its mutants."""
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 
 import jsonschema
@@ -12,6 +10,7 @@ import pytest
 import spec
 from conformance.mutation import switch
 from conformance.mutation.mutants import instrument
+from tests.processes import run
 
 SUITE = spec.FOLDER.parent / "conformance"
 
@@ -55,26 +54,37 @@ def test_two_cases(number):
 """
 
 
-@pytest.fixture(scope="module")
-def report(tmp_path_factory):
-    """Run a copy of the suite that has the sample in place of its tests, and return the report's folder."""
-    folder = tmp_path_factory.mktemp("suite")
+SOUND = """
+import pytest
+
+@pytest.mark.section("3.5")
+@pytest.mark.parametrize("number", [1, 2])
+def test_sound(number):
+    pass
+"""
+
+
+def run_suite(folder, modules, *words):
+    """Run a copy of the suite that has `modules` in place of its tests, and return the report's folder."""
     shutil.copytree(spec.FOLDER, folder / "spec")
     shutil.copytree(SUITE / "report", folder / "conformance/report")
-    (folder / "conformance/validation").mkdir()
-    (folder / "conformance/validation/test_sample.py").write_text(SAMPLE)
     for path in SUITE.glob("*.py"):
-        shutil.copy(path, folder / "conformance")
-    run = subprocess.run(
-        [sys.executable, "-m", "pytest", "conformance", "--report", "new/folder", "-n", "1"],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(SUITE.parent)},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert run.returncode == 1, run.stdout + run.stderr
+        if not path.name.startswith("test_"):
+            shutil.copy(path, folder / "conformance")
+    for name, text in modules.items():
+        (folder / "conformance" / name).parent.mkdir(exist_ok=True)
+        (folder / "conformance" / name).write_text(text, encoding="utf-8")
+    command = [sys.executable, "-m", "pytest", "conformance", "--report", "new/folder", *words]
+    result = run(command, cwd=folder, PYTHONPATH=str(SUITE.parent))
+    assert "Conformance report: new" in result.stdout, result.stdout + result.stderr
     return folder / "new/folder"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    completeness = (SUITE / "test_completeness.py").read_text(encoding="utf-8")
+    modules = {"validation/test_sample.py": SAMPLE, "test_completeness.py": completeness}
+    return run_suite(tmp_path_factory.mktemp("suite"), modules, "-n", "1")
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +95,36 @@ def summary(report):
 def test_report_matches_its_schema(summary):
     jsonschema.validate(summary, json.loads((SUITE / "report/schema.json").read_text(encoding="utf-8")))
     assert sum(summary["devices"][0]["rules"].values()) == len(spec.rules())
+    assert summary["devices"][0]["verdict"] == "fails"
+
+
+@pytest.mark.parametrize(
+    ("first", "words", "verdict", "reason", "row"),
+    [
+        ("", [], "conforms", "2 passed", "passed"),
+        ("", ["-k", "2"], "partial", "1 of the suite's 2 tests were not selected", "partial"),
+        (
+            "def test_stop(): raise KeyboardInterrupt",
+            [],
+            "partial",
+            "did not run. The run was interrupted",
+            "not run",
+        ),
+        ("import absent", [], "partial", "test_first.py could not be loaded: ModuleNotFoundError", "not run"),
+    ],
+)
+def test_only_a_whole_run_conforms(tmp_path, first, words, verdict, reason, row):
+    folder = run_suite(tmp_path, {"test_first.py": first, "test_sound.py": SOUND}, *words)
+    summary = json.loads((folder / "report.json").read_text(encoding="utf-8"))
+    rows = {row["id"]: row["results"][0] for section in summary["sections"] for row in section["rows"]}
+    assert rows["conformance/test_sound.py::test_sound"]["result"] == row
+    assert (summary["devices"][0]["verdict"], summary["command"][:18]) == (verdict, "pytest conformance")
+    assert reason in summary["devices"][0]["reason"]
+
+
+def test_a_report_of_the_first_format_still_matches_the_schema():
+    stored = json.loads((SUITE.parent / "tests/released/8615f46.report.json").read_text(encoding="utf-8"))
+    jsonschema.validate(stored, json.loads((SUITE / "report/schema.json").read_text(encoding="utf-8")))
 
 
 @pytest.mark.parametrize(
@@ -111,23 +151,17 @@ def test_row_tells_what_happened(summary, ending, result, note):
 
 def test_page_stands_alone_and_keeps_text_as_text(report):
     page = (report / "report.html").read_text(encoding="utf-8")
-    assert all(rule_id in page for rule_id in spec.rules())
+    assert all(f'<tr id="{rule_id}">' in page for rule_id in spec.rules())
     assert "the device lacks &lt;script&gt;" in page
     assert [word for word in ("<script", "<link", "src=", "url(") if word in page] == []
 
 
-def test_unknown_device_is_one_line_with_the_choices():
-    run = subprocess.run(
-        [sys.executable, "-m", "pytest", "conformance/interface"],
-        cwd=SUITE.parent,
-        env=os.environ | {"WEBCL_DEVICE": "no such device"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert run.returncode == pytest.ExitCode.USAGE_ERROR
-    assert "part of a name in: 0: " in run.stderr
-    assert "Traceback" not in run.stdout + run.stderr
+def test_unknown_device_is_one_line_with_the_choices(tmp_path):
+    command = [sys.executable, "-m", "webcl", "conformance", "interface"]
+    result = run(command, cwd=tmp_path, WEBCL_DEVICE="no such device", PYTHONPATH=str(SUITE.parent))
+    assert result.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "part of a name in: 0: " in result.stderr
+    assert "Traceback" not in result.stdout + result.stderr
 
 
 def test_each_mutant_can_be_switched_on(monkeypatch):

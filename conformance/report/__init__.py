@@ -2,10 +2,16 @@
 
 import inspect
 import json
+import shlex
 
+import pytest
+
+from conformance.report.inventory import SUITE, Inventory
 from conformance.report.page import render
 from conformance.report.summary import summarize
 from conformance.rules import rule_ids
+
+_ORDINARY_ENDS = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 def describe(item):
@@ -40,15 +46,38 @@ def note_of(report):
     return ""
 
 
+def command_of(config):
+    """Return the command line that would repeat this run."""
+    words = list(map(str, config.invocation_params.args))
+    if config.pluginmanager.has_plugin("conformance.command"):
+        return shlex.join(["webcl", "conformance", *words[words.index(str(SUITE)) + 1 :]])
+    return shlex.join(["pytest", *words])
+
+
 class Report:
-    """The pytest plugin that gathers the outcomes, and writes both files when the run ends."""
+    """The pytest plugin that gathers the outcomes. At the end it gives verdicts, and writes to any `folder`."""
 
     def __init__(self, folder, khronos):
         self.folder = folder
         self.khronos = khronos
-        self.folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost a whole run
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost a whole run
         self.started = {}
         self.tests = {}
+        self.problems = []
+        self.summary = None
+
+    def pytest_sessionstart(self, session):
+        self.inventory = Inventory(session.config)
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            cause = report.longreprtext.strip().splitlines()[-1].removeprefix("E").strip()
+            self.problems.append(f"{report.nodeid} could not be loaded: {cause}")
+
+    def pytest_keyboard_interrupt(self, excinfo):
+        if excinfo.type is KeyboardInterrupt:
+            self.problems.append("The run was interrupted.")
 
     def pytest_runtest_logreport(self, report):
         about = dict(report.user_properties).get("conformance")
@@ -60,13 +89,32 @@ class Report:
         if self.tests.get(report.nodeid, {}).get("outcome") != "failed":
             self.tests[report.nodeid] = about | {"outcome": report.outcome, "note": note_of(report)}
 
-    def pytest_sessionfinish(self):
-        summary = summarize(list(self.tests.values()))
-        for index, device in enumerate(summary["devices"]):
+    def pytest_sessionfinish(self, session, exitstatus):
+        everything, whole = self.inventory.result()
+        if not self.problems:
+            if exitstatus not in _ORDINARY_ENDS or session.shouldfail or session.shouldstop:
+                self.problems.append("The run ended early.")
+            elif not whole:
+                self.problems.append("A part of the suite could not be loaded.")
+        left_out = {key: about | {"outcome": "not run", "note": ""} for key, about in everything.items()}
+        tests = list((left_out | self.tests).values())
+        self.summary = summarize(tests, command_of(session.config), list(dict.fromkeys(self.problems)))
+        for index, device in enumerate(self.summary["devices"]):
             if parts := self.khronos.parts(index):
                 device["khronos"] = parts
-        (self.folder / "report.json").write_text(json.dumps(summary, indent=1) + "\n", encoding="utf-8")
-        (self.folder / "report.html").write_text(render(summary), encoding="utf-8")
+        if self.folder:
+            (self.folder / "report.json").write_text(
+                json.dumps(self.summary, indent=1) + "\n", encoding="utf-8"
+            )
+            (self.folder / "report.html").write_text(render(self.summary), encoding="utf-8")
 
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter):
-        terminalreporter.write_line(f"Conformance report: {self.folder / 'report.html'}")
+        result = yield
+        for index, device in enumerate(self.summary["devices"]):
+            terminalreporter.write_line(
+                f"device{index}, {device['name']}: {device['verdict']}. {device['reason']}"
+            )
+        where = self.folder / "report.html" if self.folder else "add --report DIR to have one written"
+        terminalreporter.write_line(f"Conformance report: {where}")
+        return result

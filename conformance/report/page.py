@@ -1,7 +1,9 @@
 """The report as one HTML page, which needs no other file and runs no script."""
 
+from collections import Counter
 from html import escape
 from pathlib import Path
+from urllib.parse import quote
 
 from conformance.report import khronos
 
@@ -21,10 +23,11 @@ def render(report):
 <title>WebCL conformance report</title>
 <style>{STYLE.read_text(encoding="utf-8")}</style>
 <h1>WebCL conformance report</h1>
-<p class="quiet">{escape(about)}</p>
 <div class="cards">{cards}</div>
+<p><code>{escape(report["command"])}</code><br><span class="quiet">{escape(about)}</span></p>
 <p class="quiet">Open a section to see its rules and tests. Each has a result for each device, in the order
-above. A rule is <i>unprovoked</i> if no call can bring its condition about.</p>
+above. A rule is <i>unprovoked</i> if no call can bring its condition about, and a row is <i>partial</i> if
+only some of its tests ran.</p>
 {sections}
 </html>
 """
@@ -34,32 +37,41 @@ def badge(result, text):
     return f'<span class="badge {result.replace(" ", "-")}">{escape(text)}</span>'
 
 
-def totals(tally):
-    return " ".join(badge(result, f"{count:,} {result}") for result, count in tally.items() if count)
+def totals(tally, noun):
+    """Return a badge for each result, such as "3 rules passed"."""
+    return " ".join(
+        badge(result, f"{count:,} {noun}{'s' * (count > 1)} {result}")
+        for result, count in tally.items()
+        if count
+    )
 
 
 def card(index, device):
-    return f"""<div class="card"><h2>{escape(device["name"])}</h2><dl>
-<dt>In test names<dd>device{index}
+    return f"""<div class="card"><h2>{escape(device["name"])} {badge(device["verdict"], device["verdict"])}</h2>
+<p>{escape(device["reason"])}</p><dl>
+<dt>Tests<dd>{totals(device["tests"], "test")}
+<dt>Exception rules<dd>{totals(device["rules"], "rule")}
 <dt>Platform<dd>{escape(device["platform"])}, driver {escape(device["driver"])}
 <dt>Extensions<dd>{escape(", ".join(device["extensions"]))}
-<dt>Tests<dd>{totals(device["tests"])}
-<dt>Exception rules<dd>{totals(device["rules"])}
+<dt>In test names<dd>device{index}
 </dl></div>"""
 
 
 def section_of(section):
     """Return a section's table, folded away unless something in it failed."""
-    by_device = list(zip(*(row["results"] for row in section["rows"]), strict=True))
-    found = [[entry["result"] for entry in results] for results in by_device]
-    summary = "".join(
-        f'<span class="total">{totals({result: names.count(result) for result in sorted(set(names))})}</span>'
-        for names in found
-    )
+    rows = section["rows"]
+    summary = "".join(section_totals(rows, index) for index in range(len(rows[0]["results"])))
     title = escape(f"{section['id'] or ''} {section['title']}".strip())
-    state = " open" if any("failed" in names for names in found) else ""
-    rows = "".join(map(row_of, section["rows"]))
-    return f"<details{state}><summary><b>{title}</b>{summary}</summary><table>{rows}</table></details>\n"
+    state = " open" if any(entry["result"] == "failed" for row in rows for entry in row["results"]) else ""
+    table = "".join(map(row_of, rows))
+    return f"<details{state}><summary><b>{title}</b>{summary}</summary><table>{table}</table></details>\n"
+
+
+def section_totals(rows, index):
+    """Return one device's count of a section's rules, and of its other tests."""
+    rules = Counter(row["results"][index]["result"] for row in rows if "error" in row)
+    tests = sum((Counter(row["results"][index]["tests"]) for row in rows if "error" not in row), Counter())
+    return f'<span class="total">{totals(rules, "rule")} {totals(tests, "test")}</span>'
 
 
 def row_of(row):
@@ -67,13 +79,11 @@ def row_of(row):
     notes = sorted({note for entry in row["results"] for note in entry["notes"]})
     text = escape(row["text"]) + error + "".join(f"<pre>{escape(note)}</pre>" for note in notes)
     cells = "".join(f'<td class="result">{cell(entry)}' for entry in row["results"])
-    return f'<tr><td>{text}<div class="quiet">{escape(row["id"])}</div>{cells}\n'
+    link = f'<a class="quiet" href="#{quote(row["id"])}">{escape(row["id"])}</a>'
+    return f'<tr id="{escape(row["id"])}"><td>{text}<div>{link}</div>{cells}\n'
 
 
 def cell(entry):
     """Return a result, with the numbers if there are several tests behind it."""
-    return (
-        totals(entry["tests"])
-        if sum(entry["tests"].values()) > 1
-        else badge(entry["result"], entry["result"])
-    )
+    several = sum(entry["tests"].values()) > 1
+    return totals(entry["tests"], "test") if several else badge(entry["result"], entry["result"])

@@ -10,23 +10,25 @@ from conformance.devices import devices_of, new_root
 from conformance.unprovoked import UNPROVOKED
 from webcl import constants
 
-# In order of precedence: one failure fails a row, and a row is skipped only if all its tests were.
-OUTCOMES = ("failed", "passed", "skipped")
+OUTCOMES = ("failed", "passed", "skipped", "not run")
 
 
-def summarize(tests):
+def summarize(tests, command, problems):
     """Return the whole report. Each list of results has an entry for each device."""
     devices = [about(device) for device in devices_of(new_root(webcl.strict))]
     rows = rule_rows(tests, len(devices)) + check_rows(tests, len(devices))
     for index, device in enumerate(devices):
         device["tests"] = counts(on_device(tests, index))
+        device["verdict"], device["reason"] = verdict(device["tests"], problems)
         device["rules"] = dict(Counter(row["results"][index]["result"] for _, row in rows if "error" in row))
     sections = [
         {"id": key, "title": title, "rows": [row for section, row in rows if section == key]}
         for key, title in (spec.sections() | {None: "Other tests"}).items()
     ]
     return {
-        "format": 1,
+        "format": 2,
+        "command": command,
+        "problems": problems,
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
         "webcl": webcl.__version__,
         "python": platform.python_version(),
@@ -34,6 +36,22 @@ def summarize(tests):
         "devices": devices,
         "sections": [section for section in sections if section["rows"]],
     }
+
+
+def verdict(tally, problems):
+    """Return whether a device conforms, and why in a sentence or two."""
+    total, reasons = sum(tally.values()), [*problems]
+    if tally["not run"]:
+        cause = "did not run" if problems else "were not selected"
+        reasons.insert(0, f"{tally['not run']:,} of the suite's {total:,} tests {cause}.")
+    if tally["failed"]:
+        return "fails", " ".join([f"Tests that failed: {tally['failed']:,}.", *reasons])
+    if reasons:
+        return "partial", " ".join([*reasons, "None that ran failed."])
+    return (
+        "conforms",
+        f"Of {total:,} tests, {tally['passed']:,} passed and the rest were skipped for a stated reason.",
+    )
 
 
 def about(device):
@@ -80,13 +98,19 @@ def counts(tests):
     return {outcome: sum(test["outcome"] == outcome for test in tests) for outcome in OUTCOMES}
 
 
+def outcome_of(tally):
+    """One failure fails a row, and it is skipped only if all its tests were."""
+    ran = next((outcome for outcome in ("failed", "passed", "skipped") if tally[outcome]), "not run")
+    return "partial" if tally["not run"] and ran in ("passed", "skipped") else ran
+
+
 def result(tests, exemption=None):
     """Return one row's result on one device."""
     tally = counts(tests)
     if exemption:
         return {"result": "unprovoked", "tests": tally, "notes": [exemption]}
     return {
-        "result": next((outcome for outcome in OUTCOMES if tally[outcome]), "not run"),
+        "result": outcome_of(tally),
         "tests": tally,
         "notes": sorted({test["note"] for test in tests if test["note"]}),
     }

@@ -51,9 +51,9 @@ def frame_count(text: str) -> int:
     return int(text)
 
 
-def parse_arguments() -> argparse.Namespace:
+def parse_arguments(command: str, words: list[str]) -> argparse.Namespace:
     """Read the command line, or exit with what is wrong with it."""
-    parser = argparse.ArgumentParser(prog="python examples/shadertoy", description=__doc__)
+    parser = argparse.ArgumentParser(prog=command, description=__doc__)
     add = parser.add_argument
     add(
         "kernel",
@@ -73,7 +73,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--output", type=Path, metavar="FILE", help="write this .png, .gif or .webp file, with no window")
     add("--verbose", action="store_true", help="print the limits of the device and the kernel")
-    return parser.parse_args()
+    return parser.parse_args(words)
 
 
 def unused_name(stem: str, suffix: str) -> Path:
@@ -103,9 +103,9 @@ def run(arguments: argparse.Namespace) -> None:
     files.render(arguments.kernel, arguments.size, arguments.time, frames, output)
 
 
-def main() -> int:
+def main(command: str, words: list[str]) -> int:
     """Run the command, and return its exit status."""
-    arguments = parse_arguments()
+    arguments = parse_arguments(command, words)
     log.addHandler(logging.StreamHandler(sys.stdout))
     log.setLevel(logging.DEBUG if arguments.verbose else logging.INFO)
     try:
@@ -121,4 +121,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main("python examples/shadertoy", sys.argv[1:]))

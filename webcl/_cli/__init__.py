@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from webcl import WebCLException, __version__
-from webcl._cli import check, compare, info, run, trace
+from webcl._cli import bundled, check, compare, info, run, trace
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,6 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         run,
         trace,
         compare,
+        bundled,
     ):
         command.add_parser(commands)
     arguments = parser.parse_args(argv)
