@@ -160,3 +160,48 @@ def test_habits_of_javascript():
 def test_other_element_types_are_converted_and_never_mislabelled():
     assert list(Float32Array(memoryview(np.array([1.0, 2.0])))) == [1, 2]
     assert type(Float32Array(2).astype(float)) is type(Float32Array(2).argsort()) is np.ndarray
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_one_store_converts_as_many_do(name):
+    kind = getattr(webcl, name)
+    numbers = [
+        0,
+        -1,
+        255,
+        256,
+        2**31,
+        -(2**31) - 1,
+        2**53 + 2,
+        10**30,
+        0.5,
+        1.5,
+        -2.5,
+        254.5,
+        1e20,
+        1e39,
+        -1e300,
+    ]
+    numbers += [
+        float("nan"),
+        float("inf"),
+        True,
+        np.float32(-7.5),
+        np.uint64(2**63 + 1),
+        np.int8(-3),
+        np.True_,
+    ]
+    array = kind(1)
+    for number in numbers:
+        array[0] = number
+        assert array.tobytes() == kind([number, number])[:1].tobytes(), number
+
+
+def test_a_returned_list_has_an_arrays_methods():
+    sizes = webcl.getPlatforms()[0].getDevices()[0].getInfo(webcl.DEVICE_MAX_WORK_ITEM_SIZES)
+    assert sizes.join(" x ") == " x ".join(map(str, sizes))
+    assert (sizes.indexOf(sizes[0]), sizes.indexOf(-1), sizes.includes(sizes[2])) == (0, -1, True)
+    assert sizes.map(lambda size, index: index).slice(1).concat([5], 6).join() == "1,2,5,6"
+    seen = []
+    sizes.forEach(lambda size: seen.append(size))
+    assert seen == sizes

@@ -1,9 +1,16 @@
 """Numbers as JavaScript stores them in a typed array: integers truncate and wrap, and nothing overflows."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+#: The types of a single number, which is converted several times faster without NumPy.
+SCALARS = frozenset({int, float, bool, *(np.dtype(code).type for code in "?bBhHiIlLqQefd")})
+#: From here on a double rounds to the infinity of single precision.
+_SINGLE_OVERFLOW = 2.0**128 - 2.0**103
 
 
 def _numbers(values: object) -> NDArray[np.generic]:
@@ -42,3 +49,26 @@ def to_clamped_bytes(values: object, dtype: np.dtype[np.generic]) -> NDArray[np.
     if array.dtype == dtype:
         return array
     return np.asarray(np.rint(np.nan_to_num(array.astype(np.float64)).clip(0, 255)), dtype)
+
+
+def wrapper(bits: int, *, signed: bool) -> Callable[[Any], int]:
+    """What converts one number to an integer type."""
+    mask, half = 2**bits - 1, 2 ** (bits - 1) if signed else 0
+
+    def wrap(value: Any) -> int:
+        try:
+            return ((int(value) + half) & mask) - half
+        except (ValueError, OverflowError):
+            return 0
+
+    return wrap
+
+
+def to_clamped_byte(value: Any) -> int:
+    number = value if type(value) is int else float(value)
+    return 255 if number >= 255 else round(number) if number > 0 else 0
+
+
+def to_single(value: Any) -> float:
+    number = float(value)
+    return number if -_SINGLE_OVERFLOW < number < _SINGLE_OVERFLOW else number * math.inf

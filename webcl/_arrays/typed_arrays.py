@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from webcl._arrays import conversions
 from webcl._arrays.array_buffer import ArrayBuffer, PlainResults, buffer_of, offset_of, to_count, to_slice
+from webcl._idl.coercion import joined
 from webcl._idl.functions import Callback, arity
+from webcl._idl.lists import NOTHING, fold
 from webcl._idl.values import Number
 
 _new = np.ndarray.__new__
 _fill = np.ndarray.fill
 _get = np.ndarray.__getitem__
 _set = np.ndarray.__setitem__
-_NOTHING = object()
-_SPELLINGS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity", "-0": "0"}
 
 
 class TypedArray(PlainResults):
@@ -36,6 +36,8 @@ class TypedArray(PlainResults):
     _convert: Callable[[object, np.dtype[np.generic]], NDArray[np.generic]] = staticmethod(
         conversions.to_integers
     )
+
+    _convert_one: Callable[[Any], float]
 
     def __new__(
         cls, source: Number | Iterable[object] = 0, byteOffset: Number = 0, length: Number | None = None
@@ -88,8 +90,9 @@ class TypedArray(PlainResults):
     def __setitem__(self, index: Any, value: Any) -> None:
         kind, lowest, highest = self._exact
         if (type(value) is not kind or not lowest <= value <= highest) and self.dtype == self._element:
-            value = self._convert(value, self._element)
-        _set(self, _whole(index) if isinstance(index, float) else index, value)
+            one = type(value) in conversions.SCALARS
+            value = self._convert_one(value) if one else self._convert(value, self._element)
+        _set(self, index if type(index) is int or not isinstance(index, float) else _whole(index), value)
 
     def __iadd__(self, other: object) -> Self:  # type: ignore[misc]
         return self._update(np.add, other)
@@ -191,8 +194,7 @@ class TypedArray(PlainResults):
         return self[int(index)] if -self.size <= int(index) < self.size else None
 
     def join(self, separator: str = ",") -> str:
-        texts = (str(number).removesuffix(".0") for number in self.tolist())
-        return separator.join(_SPELLINGS.get(text, text) for text in texts)
+        return joined(self.tolist(), separator)
 
     def toString(self) -> str:
         return self.join()
@@ -225,22 +227,12 @@ class TypedArray(PlainResults):
         index = self.findIndex(callback)
         return None if index < 0 else self[index]
 
-    def reduce(self, callback: Callback, initialValue: object = _NOTHING) -> Any:
+    def reduce(self, callback: Callback, initialValue: object = NOTHING) -> Any:
         """Folds the elements with `callback(total, element, index, array)`."""
-        return self._fold(callback, initialValue, range(self.size))
+        return fold(self, callback, initialValue, range(self.size))
 
-    def reduceRight(self, callback: Callback, initialValue: object = _NOTHING) -> Any:
-        return self._fold(callback, initialValue, range(self.size)[::-1])
-
-    def _fold(self, callback: Callback, total: object, indices: range) -> object:
-        if total is _NOTHING:
-            if not indices:
-                raise TypeError("reduce of an empty array needs an initialValue")
-            total, indices = self[indices[0]], indices[1:]
-        count = arity(callback, 4, unknown=2)
-        for index in indices:
-            total = callback(*(total, self[index], index, self)[:count])
-        return total
+    def reduceRight(self, callback: Callback, initialValue: object = NOTHING) -> Any:
+        return fold(self, callback, initialValue, range(self.size)[::-1])
 
 
 def _whole(index: float) -> int:
@@ -254,12 +246,14 @@ class Int8Array(TypedArray):
     BYTES_PER_ELEMENT = 1
     _element = np.dtype(np.int8)
     _exact = (int, -(2**7), 2**7 - 1)
+    _convert_one = staticmethod(conversions.wrapper(8, signed=True))
 
 
 class Uint8Array(TypedArray):
     BYTES_PER_ELEMENT = 1
     _element = np.dtype(np.uint8)
     _exact = (int, 0, 2**8 - 1)
+    _convert_one = staticmethod(conversions.wrapper(8, signed=False))
 
 
 class Uint8ClampedArray(TypedArray):
@@ -269,36 +263,42 @@ class Uint8ClampedArray(TypedArray):
     _element = np.dtype(np.uint8)
     _exact = (int, 0, 2**8 - 1)
     _convert = staticmethod(conversions.to_clamped_bytes)
+    _convert_one = staticmethod(conversions.to_clamped_byte)
 
 
 class Int16Array(TypedArray):
     BYTES_PER_ELEMENT = 2
     _element = np.dtype(np.int16)
     _exact = (int, -(2**15), 2**15 - 1)
+    _convert_one = staticmethod(conversions.wrapper(16, signed=True))
 
 
 class Uint16Array(TypedArray):
     BYTES_PER_ELEMENT = 2
     _element = np.dtype(np.uint16)
     _exact = (int, 0, 2**16 - 1)
+    _convert_one = staticmethod(conversions.wrapper(16, signed=False))
 
 
 class Int32Array(TypedArray):
     BYTES_PER_ELEMENT = 4
     _element = np.dtype(np.int32)
     _exact = (int, -(2**31), 2**31 - 1)
+    _convert_one = staticmethod(conversions.wrapper(32, signed=True))
 
 
 class Uint32Array(TypedArray):
     BYTES_PER_ELEMENT = 4
     _element = np.dtype(np.uint32)
     _exact = (int, 0, 2**32 - 1)
+    _convert_one = staticmethod(conversions.wrapper(32, signed=False))
 
 
 class Float32Array(TypedArray):
     BYTES_PER_ELEMENT = 4
     _element = np.dtype(np.float32)
     _exact = (float, -3.4e38, 3.4e38)
+    _convert_one = staticmethod(conversions.to_single)
     _convert = staticmethod(conversions.to_floats)
 
 
@@ -306,4 +306,5 @@ class Float64Array(TypedArray):
     BYTES_PER_ELEMENT = 8
     _element = np.dtype(np.float64)
     _exact = (float, -1.7e308, 1.7e308)
+    _convert_one = float
     _convert = staticmethod(conversions.to_floats)

@@ -5,6 +5,7 @@ from functools import cache, wraps
 from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from webcl._extensions.html.overloads import name_list_and_event
+from webcl._idl.coercion import undefined
 from webcl._idl.values import OMITTED
 
 Names: TypeAlias = tuple[str, ...]
@@ -115,8 +116,9 @@ class Forms:
             call.update(zip(names, args, strict=False))
             if len(call) < len(args) + len(named):
                 return None
-        for name in [name for name, value in call.items() if value is OMITTED]:
-            del call[name]
+        for name in [name for name, value in call.items() if value is OMITTED or value is undefined]:
+            if call.pop(name) is undefined:
+                call[name] = None
         name_list_and_event(method.__name__, _parameters(method), call)
         call.method, call.owner, call.finish = method, owner, None
         return call

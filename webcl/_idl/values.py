@@ -10,6 +10,7 @@ import numpy as np
 
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
+from webcl._idl.lists import List as List
 
 T = TypeVar("T")
 
@@ -20,14 +21,6 @@ Numbers: TypeAlias = Sequence[Number] | np.ndarray[Any, Any]
 UINT_MAX = 2**32 - 1
 
 _NUMBERS = (int, float, np.integer, np.floating, np.bool_)
-
-
-class List(list[T]):
-    """A list that also has JavaScript's `length`."""
-
-    @property
-    def length(self) -> int:
-        return len(self)
 
 
 class _Omitted:

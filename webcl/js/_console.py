@@ -1,0 +1,52 @@
+"""`console` and the dialogs."""
+
+import sys
+from typing import Any, TextIO
+
+from webcl import _repeatable
+from webcl._idl.coercion import to_text, truthy, undefined
+from webcl.js._inspect import formatted, inspected
+from webcl.js._objects import Host
+from webcl.js._strings import whole_characters
+
+
+def write(stream: TextIO, text: str) -> Any:
+    stream.write(whole_characters(text))
+    return undefined
+
+
+class _Console(Host):
+    def __init__(self) -> None:
+        self._started: dict[str, float] = {}
+
+    def log(self, *values: object) -> None:
+        return write(sys.stdout, formatted(*values) + "\n")  # type: ignore[no-any-return]
+
+    def error(self, *values: object) -> None:
+        return write(sys.stderr, formatted(*values) + "\n")  # type: ignore[no-any-return]
+
+    info = debug = log
+    warn = trace = error
+
+    def dir(self, value: object, *_: object) -> None:
+        self.log(inspected(value))
+
+    def assert_(self, condition: object = False, *values: object) -> None:
+        """JavaScript's `assert`."""
+        if not truthy(condition):
+            self.error("Assertion failed" + (f": {formatted(*values)}" if values else ""))
+
+    def time(self, label: object = "default") -> None:
+        self._started[to_text(label)] = _repeatable.now()
+
+    def timeEnd(self, label: object = "default") -> None:
+        if (start := self._started.pop(to_text(label), None)) is not None:
+            self.log(f"{to_text(label)}: {_repeatable.now() - start:.3f}ms")
+
+
+console = _Console()
+
+
+def alert(message: object = "") -> None:
+    """Prints the message."""
+    console.log(to_text(message))
