@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from webcl import WebCLException, __version__
-from webcl._cli import bundled, check, compare, info, run, trace
+from webcl._cli import bundled, check, compare, info, port, run, trace
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -19,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         info,
         check,
         run,
+        port,
         trace,
         compare,
         bundled,

@@ -20,7 +20,7 @@ from webcl.js._objects import Host, Untranslated
 if TYPE_CHECKING:
     from PIL.Image import Image as PillowImage
 
-_NOT_DRAWN = frozenset(
+NOT_DRAWN = frozenset(
     "arc arcTo beginPath bezierCurveTo clip closePath ellipse fill fillText lineTo moveTo quadraticCurveTo rect restore "
     "rotate save scale setLineDash setTransform stroke strokeRect strokeText transform translate".split()
 )
@@ -156,7 +156,7 @@ class CanvasRenderingContext2D(Host):
         self.canvas = canvas
 
     def __getattr__(self, name: str) -> Any:
-        return (lambda *_: self._omit(name)) if name in _NOT_DRAWN else super().__getattr__(name)
+        return (lambda *_: self._omit(name)) if name in NOT_DRAWN else super().__getattr__(name)
 
     def _omit(self, what: str) -> None:
         self.canvas._missing = self.canvas._missing or what

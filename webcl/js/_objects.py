@@ -16,7 +16,7 @@ from webcl._idl.coercion import narrowed, to_number, to_text, undefined
 own: Callable[[object], dict[str, Any]] = vars
 _python_attribute = object.__getattribute__
 _ABSENT = object()
-_OPTIONAL = re.compile(r"on[a-z]+|(moz|webkit|ms|o)[A-Z].*|attachEvent|all")
+OPTIONAL = re.compile(r"on[a-z]+|(moz|webkit|ms|o)[A-Z].*|attachEvent|all")
 
 
 class Untranslated(BaseException):
@@ -39,7 +39,7 @@ class Host(Namespace):
     """An object of Node's or a browser's, of which we have a part. To ask for the rest is an error."""
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or _OPTIONAL.fullmatch(name):
+        if name.startswith("_") or OPTIONAL.fullmatch(name):
             return super().__getattr__(name)
         raise Untranslated(f"webcl.js has no {type(self).__name__.lstrip('_')}.{name}")
 

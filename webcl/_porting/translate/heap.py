@@ -1,0 +1,270 @@
+"""The properties of objects, as inference sees them.
+
+An object escapes when it reaches code that we cannot follow. From then on it may be called with anything, all that it
+holds escapes too, and it may have any property that the program sets on an unknown object.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from webcl import js
+from webcl._porting.translate import values
+from webcl._porting.translate.hosts import Hosts
+from webcl._porting.translate.scopes import Scopes
+from webcl._porting.translate.tree import Function, Variable
+from webcl._porting.translate.values import ANY, GIVEN, NOTHING, UNDEFINED, Cell, Site, Value
+from webcl.js import _arrays
+from webcl.js._objects import Host, to_index
+
+#: Fields that no program can name: what is stored at numbers, at computed names and at all, and the prototype.
+ITEMS, COMPUTED, EVERY, PARENT = "[0]", "[name]", "[all]", "[prototype]"
+#: A field that nothing is stored in, whose readers are told when the object escapes.
+_ESCAPE = "[escape]"
+#: How often a number's size may grow before it is taken to grow without end.
+_MOST_GROWTHS = 12
+#: A cell with more than this is no longer told apart from any other, which bounds the work.
+_MOST_ATOMS = 24
+
+
+class Heap:
+    def __init__(self, scopes: Scopes, hosts: Hosts, release: Callable[[Site], None]) -> None:
+        """`release` is told of each function that escapes."""
+        self.current = scopes.top
+        #: The functions that must be looked at again.
+        self.waiting: dict[Function, None] = {}
+        #: The arrays that are used as more than a list of values for WebCL.
+        self.handled: set[Site] = set()
+        #: What is stored in unknown objects, and the names that are read from them.
+        self.stray: dict[str, Cell] = defaultdict(Cell)
+        self._sought: set[str] = set()
+        self._variables: dict[Variable, Cell] = {}
+        self._scopes, self._hosts, self._release = scopes, hosts, release
+
+    def read(self, cell: Cell) -> Value:
+        cell.readers[self.current] = None
+        return cell.value
+
+    def write(self, cell: Cell, value: Value) -> None:
+        joined = cell.value | value
+        if cell.crowded or len(joined.atoms) > _MOST_ATOMS:
+            cell.crowded = True
+            self.escape(joined)
+            joined = cell.value | value.words | ANY
+        if joined == cell.value:
+            return
+        if joined.atoms == cell.value.atoms:
+            cell.growths += 1
+            if cell.growths > _MOST_GROWTHS:
+                joined = joined._replace(
+                    bits=values.ENDLESS, whole=53 if joined.whole > cell.value.whole else joined.whole
+                )
+        cell.value = joined
+        self.waiting.update(cell.readers)
+        if cell.escapes:
+            self.escape(value)
+
+    def variable(self, variable: Variable) -> Cell:
+        if variable not in self._variables:
+            is_global = self._scopes.globals.get(variable.name) is variable
+            start = self._hosts.global_value(variable.name) if is_global else NOTHING
+            self._variables[variable] = Cell(UNDEFINED if variable.unset and not start.atoms else start)
+        return self._variables[variable]
+
+    def field(self, site: Site, name: str) -> Cell:
+        if site.kind == "window" and not name.startswith("["):
+            return self.variable(self._scopes.global_variable(name))
+        if name not in site.fields:
+            site.fields[name] = Cell(escapes=site.escaped)
+        return site.fields[name]
+
+    def expose(self, cell: Cell) -> None:
+        if not cell.escapes:
+            cell.escapes = True
+            self.escape(cell.value)
+
+    def escape(self, value: Value) -> None:
+        for site in value.sites:
+            if site.escaped:
+                continue
+            site.escaped = True
+            self.handled.add(site)
+            self.waiting.update(self.field(site, _ESCAPE).readers)
+            for cell in list(site.fields.values()):
+                self.expose(cell)
+            if site.kind == "function":
+                self._release(site)
+            elif site.kind == "window":
+                for name in list(self._sought):
+                    self.expose(self.field(site, name))
+
+    def has_escaped(self, site: Site) -> bool:
+        self.read(self.field(site, _ESCAPE))
+        return site.escaped
+
+    def _extra(self, site: Site, name: str) -> Value:
+        """What the program may have stored under `name`, other than by naming both."""
+        value = self.read(self.field(site, COMPUTED))
+        if self.has_escaped(site):
+            value |= self.read(self.stray[name]) | self.read(self.stray[COMPUTED])
+        return value
+
+    def extension(self, name: str) -> Value:
+        """A member that the program may have added to a built-in prototype."""
+        return UNDEFINED | (ANY if self.read(self.stray[name]).atoms else NOTHING)
+
+    def _unknown(self, holder: Value, name: str) -> Value:
+        if holder.unknown and name not in self._sought and not name.startswith("["):
+            self._sought.add(name)
+            if self._hosts.window.escaped:
+                self.expose(self.field(self._hosts.window, name))
+        return (ANY if holder.may("any") else NOTHING) | (GIVEN if holder.may("given") else NOTHING)
+
+    def member(self, holder: Value, name: str) -> Value:
+        if name == "__proto__":
+            self.escape(holder)
+            return ANY
+        value = self._unknown(holder, name)
+        if holder.may("given") and name == "length":
+            value = value.without("given") | values.COUNT
+        for word, kind in (
+            ("str", js.String),
+            ("int", js.Number),
+            ("float", js.Number),
+            ("bool", js.Boolean),
+        ):
+            if holder.may(word):
+                found = (
+                    values.COUNT
+                    if (word, name) == ("str", "length")
+                    else self._hosts.inherited(kind.prototype, name)
+                )
+                value |= self.extension(name) if found is None else found
+        for site in holder.sites:
+            value |= self._member(site, name, set())
+        return value
+
+    def _member(self, site: Site, name: str, seen: set[Site]) -> Value:
+        self.handled.add(site)
+        if name == "length" and site.kind in ("array", "list", "elements", "typed"):
+            return values.COUNT
+        stored = self.read(self.field(site, name)) | self._extra(site, name)
+        if site.kind in ("object", "function"):
+            return stored if name in site.certain else stored | self._inherited(site, name, seen)
+        if site.kind == "webcl":
+            return self._hosts.webcl_member(name) | (
+                NOTHING if name.isupper() else self.read(self.field(site, name))
+            )
+        if site.kind in ("array", "list", "elements"):
+            if name in _arrays.METHODS or name in own_members(js.Object):
+                self.escape(values.of(site))
+                return ANY
+            return stored | self.extension(name)
+        found = self.built_in(site, name)
+        if found is None:
+            is_partial = site.kind != "window" and (
+                isinstance(site.what, Host) or site.what in (js.XMLHttpRequest,) or site.escaped
+            )
+            return stored | (ANY if is_partial or site.kind == "builtin" else UNDEFINED)
+        # A property of the host's converts what is stored in it.
+        return (
+            found
+            if site.kind == "host"
+            and site.escaped
+            and not name.startswith("on")
+            and not found.sites
+            and site.what is not js.Error
+            else found | stored
+        )
+
+    def built_in(self, site: Site, name: str) -> Value | None:
+        if site.kind == "typed" and not _arrays.is_member(site.what(0), name):
+            return None
+        return None if site.what is self._hosts.webcl else self._hosts.member(site, name)
+
+    def _inherited(self, site: Site, name: str, seen: set[Site]) -> Value:
+        seen.add(site)
+        if site.kind == "function":
+            if name == "prototype":
+                return NOTHING
+            if name in own_members(js.Function) or name in ("name", "length"):
+                self.escape(values.of(site) if name not in ("name", "length") else NOTHING)
+                return ANY
+            return self.extension(name)
+        parents = self.read(self.field(site, PARENT))
+        value = self._unknown(parents, name)
+        for parent in parents.sites:
+            if self.has_escaped(parent):
+                self.escape(values.of(site))
+            value |= NOTHING if parent in seen else self._member(parent, name, seen)
+        if parents.may("undefined", "null") or not parents.atoms:
+            found = self._hosts.inherited(js.Object.prototype, name)
+            value |= found if found is not None else UNDEFINED if parents.atoms else NOTHING
+        return value
+
+    def items(self, site: Site) -> Value:
+        """The elements that an array has."""
+        self.handled.add(site)
+        if site.kind == "typed":
+            return self._hosts.element(site)
+        value = self.read(self.field(site, ITEMS)) | self.read(self.field(site, COMPUTED))
+        return (
+            value
+            | (site.what if site.kind in ("list", "elements") else NOTHING)
+            | (ANY if self.has_escaped(site) else NOTHING)
+        )
+
+    def index(self, holder: Value, key: Value) -> Value:
+        if not key.atoms:
+            return NOTHING
+        by_name = not key.only(values.NUMBER, "undefined", "given")
+        value = self._unknown(holder, COMPUTED) | (values.STR if holder.may("str") else NOTHING)
+        if holder.unknown and by_name and self.has_escaped(self._hosts.window):
+            self._expose_globals()
+        for site in holder.sites:
+            value |= self.items(site)
+            if site.kind == "window" and by_name:
+                self._expose_globals()
+            if site.kind in ("object", "function"):
+                value |= self.read(self.field(site, EVERY)) if by_name else NOTHING
+                if (parents := self.read(self.field(site, PARENT))).sites or parents.unknown:
+                    self.escape(parents)
+                    value |= ANY
+            elif site.kind in ("array", "typed") and by_name:
+                value |= self.read(self.field(site, EVERY))
+            elif site.kind not in ("array", "typed", "list", "elements"):
+                self.escape(values.of(site))
+                value |= ANY
+        return value | UNDEFINED if holder.atoms else value
+
+    def _expose_globals(self) -> None:
+        for variable in list(self._scopes.globals.values()):
+            self.expose(self.variable(variable))
+
+    def store(self, holder: Value, name: str, value: Value) -> None:
+        """`name` may be ITEMS or COMPUTED."""
+        name = ITEMS if to_index(name) is not None else PARENT if name == "__proto__" else name
+        if holder.unknown:
+            self.escape(value)
+            self.write(self.stray[COMPUTED if name == PARENT else name], ANY if name == PARENT else value)
+        for site in holder.sites:
+            self.handled.add(site)
+            if site.kind == "typed" and name == ITEMS:
+                continue
+            self.write(self.field(site, name), value)
+            if site.kind in ("object", "function", "array") and name != "length":
+                self.write(self.field(site, EVERY), value)
+            if site.kind == "array" and name == "length":
+                self.write(self.field(site, ITEMS), UNDEFINED)
+            if site.kind in ("builtin", "webcl") or (site.kind == "window" and name == COMPUTED):
+                self.escape(value)
+
+    def global_value(self, variable: Variable) -> Value:
+        """Of a variable that may also be set as a property of the global object."""
+        value = self.read(self.variable(variable))
+        if self._scopes.globals.get(variable.name) is variable:
+            value |= self._extra(self._hosts.window, variable.name)
+        return value
+
+
+def own_members(kind: type[js.Object]) -> list[str]:
+    return [name for holder in (kind.prototype, js.Object.prototype) for name in vars(holder)]
