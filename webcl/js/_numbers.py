@@ -37,11 +37,13 @@ def _total(quick: Callable[..., float], ieee: np.ufunc) -> Any:
 
 
 def _whole(rounding: Callable[[float], int]) -> Any:
-    """A function that gives an int, unless there is none that a double would hold."""
+    """A function that gives an int, unless the result is -0, NaN or beyond 2**53."""
 
     def function(x: object = undefined) -> float:
         number = to_number(x)
-        return rounding(number) if -EXACT <= number <= EXACT else number
+        if not -EXACT <= number <= EXACT:
+            return number
+        return rounding(number) or (0 if math.copysign(1, number) > 0 else -0.0)
 
     return staticmethod(function)
 
@@ -51,9 +53,13 @@ def _half_up(number: float) -> int:
     return below + (number - below >= 0.5)
 
 
+def _order(number: float) -> tuple[float, float]:
+    return number, math.copysign(1, number)
+
+
 def _extreme(choose: Callable[..., float], values: tuple[object, ...], default: float) -> float:
     numbers = list(map(to_number, values))
-    return math.nan if any(map(math.isnan, numbers)) else choose(numbers, default=default)
+    return math.nan if any(map(math.isnan, numbers)) else choose(numbers, default=default, key=_order)
 
 
 class _Math(Namespace):

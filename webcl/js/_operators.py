@@ -37,8 +37,9 @@ def add(a: Any, b: Any) -> Any:
 
 
 def mul(a: Any, b: Any) -> float:
-    """JavaScript's `a * b`, which rounds a product beyond 2**53."""
-    return rounded(to_number(a) * to_number(b))
+    """JavaScript's `a * b`, which rounds a product beyond 2**53, and may be -0."""
+    a, b = to_number(a), to_number(b)
+    return rounded(a * b) or narrowed(float(a) * b)
 
 
 def div(a: Any, b: Any) -> float:

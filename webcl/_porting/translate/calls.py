@@ -8,7 +8,7 @@ from operator import or_
 from webcl import clu, js
 from webcl._porting.translate import hosts as known
 from webcl._porting.translate import values
-from webcl._porting.translate.heap import COMPUTED, ITEMS, PARENT, Heap
+from webcl._porting.translate.heap import COMPUTED, EVERY, ITEMS, PARENT, Heap
 from webcl._porting.translate.scopes import Scopes
 from webcl._porting.translate.tree import Function, Node
 from webcl._porting.translate.values import (
@@ -40,6 +40,8 @@ _ANSWERS = {
 CHANGING = frozenset(
     {"push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill", "set", "copyWithin"}
 )
+#: Those for which -0 is not 0.
+_SHOWING = ("log", "error", "info", "warn", "inspect", "atan2", "pow", "setFloat32", "setFloat64")
 _TIMERS = (
     "setTimeout",
     "setInterval",
@@ -127,6 +129,10 @@ class Calls:
         return _join([self._heap.items(site) for site in arrays.sites]) | (
             ANY if arrays.unknown or arrays.may("str") else NOTHING
         )
+
+    def _contents(self, value: Value) -> Value:
+        cells = (self._heap.field(site, name) for site in value.sites for name in (ITEMS, EVERY))
+        return _join([value, *map(self._heap.read, cells)])
 
     def constructs(self, value: Value) -> None:
         for site in value.sites:
@@ -390,6 +396,8 @@ class Calls:
             heap.write(heap.field(made, PARENT), first)
             return values.of(made)
         self.convert(_join(arguments), node)
+        if name in _SHOWING or (isinstance(site.what, type) and name.startswith("Float")):
+            heap.observe(self._contents(_join(arguments)))
         if name in _KEEPING or name in ("call", "apply", "bind"):
             if any(each.sites or each.unknown for each in arguments) or name in ("click", "send"):
                 self.unknown.add(node)
@@ -412,10 +420,10 @@ class Calls:
             and node not in self.spread
             and (found := values.mathematics(name, operands))
         ):
-            return found
+            return found._replace(zeros=_join(arguments).zeros)
         if site.what in (clu.min, clu.max, clu.clamp):
             return _join(arguments)
-        return self._hosts.result(site.what, name)
+        return self._hosts.result(site.what, name)._replace(zeros=_join(arguments).zeros)
 
 
 def _set_first(function: Function) -> frozenset[str]:

@@ -8,7 +8,8 @@ from webcl import js
 from webcl._porting.translate import literals, values
 from webcl._porting.translate.code import Code, Level, call, choice, infix, negation
 from webcl._porting.translate.context import Context
-from webcl._porting.translate.inference import accumulates, literal
+from webcl._porting.translate.hosts import takes
+from webcl._porting.translate.inference import literal
 from webcl._porting.translate.members import Members, is_attribute
 from webcl._porting.translate.operators import Operators, Term
 from webcl._porting.translate.texts import Part, concatenation
@@ -348,6 +349,10 @@ class Expressions:
         inside = self._listed(arguments, texts)
         if node.kind == "new" and (target.unknown or ours):
             return context.helper("new", function, *[inside] * bool(inside))
+        if not all(takes(site, len(arguments)) for site in target.sites) and not function.text.startswith(
+            "js.of("
+        ):
+            return call(f"{context.helper('of', function)}.call", "None", *[inside] * bool(inside))
         return Code(f"{function.atom}({inside})")
 
     def _argument(self, node: Node, argument: Node, use: Use) -> str:
@@ -388,7 +393,9 @@ class Expressions:
             case "delete":
                 is_declared = operand.variable is not None and operand.variable.kind != "global"
                 return Code("False") if is_declared else context.refuse(node, "`delete` of a global variable")
-        return self.operators.unary(node.text, self.term(operand))
+        return self.operators.unary(
+            node.text, self.term(operand), signed=node in context.inference.heap.signed
+        )
 
     def _typeof(self, operand: Node) -> Code:
         context, variable = self._context, operand.variable
@@ -449,7 +456,7 @@ class Expressions:
             return self.operators.binary(
                 node.text[:2] + "=", operand, Term(Code(self._context.builtin("undefined")), values.UNDEFINED)
             )
-        return self.operators.binary(node.text, a, b)
+        return self.operators.binary(node.text, a, b, node)
 
     def _kept(self, code: Code, node: Node) -> tuple[Code, Code]:
         """Code that evaluates a node, and code that gives the same value again."""
@@ -476,13 +483,9 @@ class Expressions:
         value = self._types[node.kids[0]]
         if node.kind == "update":
             number = Term(self.operators.number(Term(before, value)), values.as_number(value))
-            return self.operators.binary(
-                node.text[0], number, Term(Code("1"), values.constant(1), 1), accumulates=True
-            )
+            return self.operators.binary(node.text[0], number, Term(Code("1"), values.constant(1), 1), node)
         if not self._is_text_sum(node):
-            return self.operators.binary(
-                node.text, Term(before, value), self.term(node.kids[1]), accumulates=accumulates(node)
-            )
+            return self.operators.binary(node.text, Term(before, value), self.term(node.kids[1]), node)
         if value.only("str") or (value.only("str", "undefined") and _is_text(self._types[node.kids[1]])):
             added = node.kids[1]
             text = (

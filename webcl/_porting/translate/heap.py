@@ -11,7 +11,7 @@ from webcl import js
 from webcl._porting.translate import values
 from webcl._porting.translate.hosts import Hosts
 from webcl._porting.translate.scopes import Scopes
-from webcl._porting.translate.tree import Function, Variable
+from webcl._porting.translate.tree import Function, Node, Variable
 from webcl._porting.translate.values import ANY, GIVEN, NOTHING, UNDEFINED, Cell, Site, Value
 from webcl.js import _arrays
 from webcl.js._objects import Host, to_index
@@ -36,6 +36,9 @@ class Heap:
         self.handled: set[Site] = set()
         #: What is stored in unknown objects, and the names that are read from them.
         self.stray: dict[str, Cell] = defaultdict(Cell)
+        #: The operations that may give -0, each with its function, and those of which that can be seen.
+        self.zeros: dict[Node, Function] = {}
+        self.signed: set[Node] = set()
         self._sought: set[str] = set()
         self._variables: dict[Variable, Cell] = {}
         self._scopes, self._hosts, self._release = scopes, hosts, release
@@ -52,7 +55,7 @@ class Heap:
             joined = cell.value | value.words | ANY
         if joined == cell.value:
             return
-        if joined.atoms == cell.value.atoms:
+        if (joined.bits, joined.whole) != (cell.value.bits, cell.value.whole):
             cell.growths += 1
             if cell.growths > _MOST_GROWTHS:
                 joined = joined._replace(
@@ -62,6 +65,12 @@ class Heap:
         self.waiting.update(cell.readers)
         if cell.escapes:
             self.escape(value)
+
+    def observe(self, value: Value) -> None:
+        """Notes that the sign of a zero would make a difference here."""
+        for node in value.zeros - self.signed:
+            self.signed.add(node)
+            self.waiting[self.zeros[node]] = None
 
     def variable(self, variable: Variable) -> Cell:
         if variable not in self._variables:
@@ -83,6 +92,7 @@ class Heap:
             self.escape(cell.value)
 
     def escape(self, value: Value) -> None:
+        self.observe(value)
         for site in value.sites:
             if site.escaped:
                 continue
@@ -249,6 +259,7 @@ class Heap:
         for site in holder.sites:
             self.handled.add(site)
             if site.kind == "typed" and name == ITEMS:
+                self.observe(value if self.items(site).may("float") else NOTHING)
                 continue
             self.write(self.field(site, name), value)
             if site.kind in ("object", "function", "array") and name != "length":

@@ -69,6 +69,19 @@ def attribute_name(holder: object, name: str) -> str:
     )
 
 
+def takes(site: Site, count: int) -> bool:
+    """False for a function of `webcl.js` that has more or fewer parameters. JavaScript would not mind."""
+    if site.kind != "builtin" or not getattr(site.what, "__module__", "").startswith("webcl.js"):
+        return True
+    signature = inspect.signature(site.what)
+    first = next(iter(signature.parameters), "")
+    try:
+        signature.bind(*[None] * (count + (first in ("self", "cls"))))
+    except TypeError:
+        return first == "this"
+    return True
+
+
 @cache
 def _query_kinds() -> dict[int, str]:
     groups = ((name, typing.get_args(group)) for name, group in vars(queries).items())

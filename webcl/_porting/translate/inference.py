@@ -24,7 +24,7 @@ def literal(node: Node) -> float | None:
 
 
 def accumulates(assignment: Node) -> bool:
-    return assignment.text in ("+", "-", "++", "--")
+    return assignment.kind != "binary" and assignment.text in ("+", "-", "++", "--")
 
 
 class Inference:
@@ -124,12 +124,34 @@ class Inference:
         value = self.types[node] = self.types[node] | self._evaluate(node)
         return value
 
-    def _operate(self, operator: str, left: Node, right: Node, *, accumulates: bool = False) -> Value:
+    def _operate(self, node: Node) -> Value:
+        operator, (left, right) = node.text, node.kids
         if operator not in ("===", "!==", "in", "instanceof"):
             self.calls.convert(self.types[left] | self.types[right], left)
         elif operator in ("in", "instanceof"):
             self.heap.handled.update((self.types[left] | self.types[right]).sites)
-        return values.operate(operator, self.operand(left), self.operand(right), accumulates=accumulates)
+        result = values.operate(
+            operator, self.operand(left), self.operand(right), accumulates=accumulates(node)
+        )
+        a, b = self.types[left], self.types[right]
+        if operator in ("/", "**"):
+            self.heap.observe(b if operator == "/" else a)
+        if operator in ("*", "/", "%") or (operator in ("+", "-") and not (literal(left) or literal(right))):
+            result = result._replace(zeros=a.zeros | b.zeros)
+        x, y = values.as_number(a), values.as_number(b)
+        if (
+            operator == "*"
+            and x.may("int")
+            and y.may("int")
+            and any(p.may("zero") and q.may("neg") for p, q in ((x, y), (y, x)))
+        ):
+            return self._signed(node, result)
+        return result
+
+    def _signed(self, node: Node, result: Value) -> Value:
+        """An int has no -0, so the operation is done in floats if that could be seen."""
+        self.heap.zeros[node] = self.heap.current
+        return result | (values.of("float") if node in self.heap.signed else Value(zeros=frozenset({node})))
 
     def _evaluate(self, node: Node) -> Value:
         kids, heap = node.kids, self.heap
@@ -182,7 +204,7 @@ class Inference:
         found = [self._value(kid) for kid in kids]
         match node.kind:
             case "binary":
-                return self._operate(node.text, *kids)
+                return self._operate(node)
             case "concat":
                 for kid, value in zip(kids, found, strict=True):
                     self.calls.convert(value, kid)
@@ -229,6 +251,8 @@ class Inference:
             "typeof": STR,
             "void": UNDEFINED,
         }
+        if node.text == "-" and results["-"].may("int") and results["-"].may("zero"):
+            return self._signed(node, results["-"])
         return results.get(node.text, BOOL)
 
     def _assignment(self, node: Node) -> Value:
@@ -244,7 +268,7 @@ class Inference:
         value = self._value(node.kids[1])
         if node.text:
             self._value(target)
-            value = self._operate(node.text, *node.kids, accumulates=accumulates(node))
+            value = self._operate(node)
         self._assign(target, value)
         return value
 

@@ -1,10 +1,13 @@
 """Operators: Python's where the operands' values show that it means the same, and otherwise those of `webcl.js`."""
 
+import re
 from typing import NamedTuple
 
 from webcl._porting.translate import values
 from webcl._porting.translate.code import Code, Level, call, infix, negation
 from webcl._porting.translate.context import Context
+from webcl._porting.translate.inference import accumulates
+from webcl._porting.translate.tree import Node
 from webcl._porting.translate.values import ABSENT, ARITHMETIC, NUMBER, SIGNS, Operand, Value
 
 _INT = frozenset({"int", "wide"}) | SIGNS
@@ -39,11 +42,12 @@ class Operators:
             term.code if self.is_testable(term.value) else call(self._context.builtin("Boolean"), term.code)
         )
 
-    def binary(self, operator: str, left: Term, right: Term, *, accumulates: bool = False) -> Code:
+    def binary(self, operator: str, left: Term, right: Term, node: Node | None = None) -> Code:
+        """`node` is the operation, if it is one of arithmetic."""
         helper = self._context.helper
         match operator:
             case "+" | "-" | "*":
-                return self._arithmetic(operator, left, right, accumulates)
+                return self._arithmetic(operator, left, right, node)
             case "/" if values.as_number(right.value).may("zero"):
                 return helper("div", left.code, right.code)
             case "/":
@@ -68,7 +72,7 @@ class Operators:
                 return helper("has", right.code, left.code)
         return helper("instanceof", left.code, right.code)
 
-    def _arithmetic(self, operator: str, left: Term, right: Term, accumulates: bool) -> Code:
+    def _arithmetic(self, operator: str, left: Term, right: Term, node: Node | None) -> Code:
         both = left.value | right.value
         if operator == "+" and not both.only(ARITHMETIC, "null", "given"):
             return self._context.helper("add", left.code, right.code)
@@ -80,7 +84,10 @@ class Operators:
         ):
             return self._context.helper("mul", left.code, right.code)
         a, b = self.number(left), self.number(right)
-        if values.may_round(operator, left.operand, right.operand, accumulates=accumulates):
+        rounds = values.may_round(
+            operator, left.operand, right.operand, accumulates=node is not None and accumulates(node)
+        )
+        if rounds or node in self._context.inference.heap.signed:
             if left.literal is not None and right.literal is None:
                 a = _as_float(a)
             else:
@@ -136,11 +143,10 @@ class Operators:
             if other.code.text in ("None", "undefined") and term.value.atoms:
                 absent = ABSENT if term.value.unknown else term.value.atoms & ABSENT
                 if strict or not absent:
-                    return infix(_identifiable(term), "is", other.code)
+                    return self._is(term, other.code)
                 if len(absent) == 1:
-                    return infix(
-                        _identifiable(term),
-                        "is",
+                    return self._is(
+                        term,
                         Code("None" if "null" in absent else self._context.builtin("undefined")),
                     )
                 return self._context.helper("equal", term.code, other.code)
@@ -152,7 +158,7 @@ class Operators:
         ):
             return self._context.helper("equal", left.code, right.code)
         if strict and right.code.text in ("True", "False"):
-            return infix(_identifiable(left), "is", right.code)
+            return self._is(left, right.code)
         sites = a.sites + b.sites
         if all(each <= {"object", *ABSENT} for each in kinds) and all(
             site.kind not in ("function", "builtin") for site in sites
@@ -172,23 +178,21 @@ class Operators:
             return self._context.helper("identical" if strict else "equal", left.code, right.code)
         return infix(left.code, "==", right.code)
 
-    def unary(self, operator: str, term: Term) -> Code:
+    def _is(self, term: Term, other: Code) -> Code:
+        """Python warns of `is` with a constant."""
+        words = set(re.findall(r"\b[A-Za-z_]\w*", re.sub(r'(?<!f)"(\\.|[^"])*"', "", term.code.text)))
+        if words <= {"True", "False", "not"}:
+            return self._context.helper("identical", term.code, other)
+        return infix(term.code, "is", other)
+
+    def unary(self, operator: str, term: Term, *, signed: bool = False) -> Code:
         if operator == "~":
             operand = term.code if term.value.only(_INT32) else self._context.helper("int32", term.code)
             return Code(f"~{operand.at(Level.UNARY)}", Level.UNARY)
         if operator == "+":
             return term.code if term.value.only(NUMBER) else call(self._context.builtin("Number"), term.code)
-        return Code("-0.0" if term.literal == 0 else f"-{self.number(term).at(Level.UNARY)}", Level.UNARY)
-
-
-def _identifiable(term: Term) -> Code:
-    """Python warns of `is` with a literal."""
-    is_literal = (
-        term.literal is not None
-        or term.code.text.startswith('"')
-        or not any(map(str.isalpha, term.code.text))
-    )
-    return Code(f"[{term.code}][0]") if is_literal else term.code
+        number = _as_float(self.number(term)) if signed or term.literal == 0 else self.number(term)
+        return Code(f"-{number.at(Level.UNARY)}", Level.UNARY)
 
 
 def _as_float(code: Code) -> Code:

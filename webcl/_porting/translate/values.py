@@ -5,7 +5,7 @@ A value is a set of atoms. Each object's atom is the place that made it, a `Site
     undefined null bool str     as they say
     int float                   the Python type of a number
     nan                         a float that may be NaN or infinite
-    neg zero pos                a number's sign
+    neg zero pos                a number's sign; -0 has the first two
     wide                        a number that may not fit in 32 signed bits
     any                         anything at all
     given                       whatever a Python caller will pass to a function that the program never calls
@@ -16,11 +16,11 @@ beyond 2**53 as JavaScript's do. They count a length or a counter as a few bits,
 
 import itertools
 import math
-from operator import attrgetter
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
-from webcl._porting.translate.tree import Function
+from webcl._porting.translate.tree import Function, Node
 
 ENDLESS = 2000
 #: The bits that a length, a counter or an unknown number is taken to have.
@@ -57,11 +57,23 @@ class Value(NamedTuple):
     #: The size of a number, and of one that is an int.
     bits: int = 0
     whole: int = 0
+    #: The operations that it may come from which give the int 0 where JavaScript has -0.
+    zeros: frozenset[Node] = frozenset()
 
     def __or__(self, other: "Value") -> "Value":
-        if other.atoms <= self.atoms and other.bits <= self.bits and other.whole <= self.whole:
+        if (
+            other.atoms <= self.atoms
+            and other.bits <= self.bits
+            and other.whole <= self.whole
+            and other.zeros <= self.zeros
+        ):
             return self
-        return Value(self.atoms | other.atoms, max(self.bits, other.bits), max(self.whole, other.whole))
+        return Value(
+            self.atoms | other.atoms,
+            max(self.bits, other.bits),
+            max(self.whole, other.whole),
+            self.zeros | other.zeros,
+        )
 
     def may(self, *atoms: Atom) -> bool:
         return not self.atoms.isdisjoint(atoms)
@@ -73,7 +85,7 @@ class Value(NamedTuple):
         return not rest
 
     def without(self, *atoms: Atom) -> "Value":
-        return Value(self.atoms.difference(atoms), self.bits, self.whole)
+        return Value(self.atoms.difference(atoms), *self[1:])
 
     @property
     def sites(self) -> list[Site]:
@@ -82,7 +94,7 @@ class Value(NamedTuple):
 
     @property
     def words(self) -> "Value":
-        return Value(self.atoms & _WORDS, self.bits, self.whole)
+        return Value(self.atoms & _WORDS, *self[1:])
 
     @property
     def unknown(self) -> bool:
@@ -118,6 +130,7 @@ def constant(number: float) -> Value:
         return FLOAT
     sign = "neg" if number < 0 else "pos" if number else "zero"
     wide = [] if -(2**31) <= number < 2**31 else ["wide"]
+    wide += ["neg"] * (math.copysign(1, number) < 0)
     return of("int" if isinstance(number, int) else "float", sign, *wide, bits=int(abs(number)).bit_length())
 
 
@@ -136,7 +149,8 @@ def _signs(operator: str, a: Value, b: Value) -> set[str]:
     samples = {"neg": (-1, -2), "zero": (0,), "pos": (1, 2)}
     xs, ys = ([n for sign in SIGNS if side.may(sign) for n in samples[sign]] for side in (a, b))
     results = {x + y if operator == "+" else x - y if operator == "-" else x * y for x in xs for y in ys}
-    return {"neg" if result < 0 else "pos" if result else "zero" for result in results}
+    signs = {"neg" if result < 0 else "pos" if result else "zero" for result in results}
+    return signs | ({"neg"} if operator == "*" and (a | b).may("neg") and "zero" in signs else set())
 
 
 class Operand(NamedTuple):
@@ -187,7 +201,7 @@ def _arithmetic(operator: str, left: Operand, right: Operand, accumulates: bool)
     if left.literal is not None and right.literal is not None:
         x, y = left.literal, right.literal
         exact = x + y if operator == "+" else x - y if operator == "-" else x * y
-        if whole <= _DOUBLE:
+        if whole <= _DOUBLE and exact:
             return constant(exact)
     if (
         a.may("int")
@@ -278,6 +292,7 @@ def operate(operator: str, left: Operand, right: Operand, *, accumulates: bool =
 def negated(value: Value) -> Value:
     number = as_number(value)
     flipped = {{"neg": "pos", "pos": "neg"}.get(atom, atom) for atom in number.atoms if isinstance(atom, str)}
+    flipped |= {"neg"} if number.may("zero") else set()
     return number._replace(atoms=frozenset(flipped | ({"wide"} if number.may("neg") else set())))
 
 
@@ -288,7 +303,7 @@ def mathematics(name: str, arguments: list[Operand]) -> Value | None:
     odd = ["nan", "float"] if any(each.may("nan") for each in numbers) else []
     match name:
         case "floor" | "ceil" | "round" | "trunc":
-            odd += ["float"] * (x.bits > _DOUBLE)
+            odd += ["float"] * (x.bits > _DOUBLE or (x.may("neg") and x.may("float")))
             zero = ["zero"] * (name != "ceil" or not x.only(NUMBER - {"neg", "zero"}))
             return of("int", "wide", *zero, *odd, *(x.atoms & SIGNS), bits=x.bits)
         case "abs":
