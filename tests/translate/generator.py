@@ -26,6 +26,8 @@ INTEGERS = [
 FLOATS = ["0.5", "2.5", "-1.5", "8.0", "0.1", "1e21", "1e-7", "0.0"]
 STRINGS = ['""', '"a"', '"12"', '" 3.5 "', '"0"', '"b{c}"', "'q\"'", r'"\\n\n"', '"0x1f"', '"é"']
 OTHERS = ["null", "undefined", "true", "false", "NaN", "Infinity", "[]", "[4]", "[1, 2]", "({})"]
+BITWISE = ["&", "|", "^", "<<", ">>", ">>>"]
+FORMATS = ["toFixed(2)", "toFixed()", "toPrecision(3)", "toExponential(1)"]
 VARIABLES = {"int": ["a", "b", "len"], "float": ["x", "lambda"], "text": ["s", "t"], "any": ["u", "v"]}
 START = """
 var a = 3, b = 10, len = 4, x = 1.5, lambda = -2.25, s = "ab", t = "7", u, v = null, i = 0, j = 0;
@@ -72,9 +74,7 @@ class Generator:
         return self.pick(
             lambda: f"({n()} {self.pick('+', '-', '*', '%')} {n()})",
             lambda: f"({n()} {self.pick('+', '-', '*')} {n()})",
-            lambda: (
-                f"({self.pick(n, n, f, anything)} {self.pick('&', '|', '^', '<<', '>>', '>>>')} {self.pick(n, n, anything)})"
-            ),
+            lambda: f"({self.pick(n, n, f, anything)} {self.pick(*BITWISE)} {self.pick(n, n, anything)})",
             lambda: f"({self.pick('-', '~', '+')} {n()})",
             lambda: f"Math.{self.pick('floor', 'ceil', 'round', 'abs')}({self.pick(n, f)})",
             lambda: f"Math.{self.pick('min', 'max')}({n()}, {n()})",
@@ -116,9 +116,7 @@ class Generator:
             lambda: f"({anything()} + {self.pick(*STRINGS)} + {anything()}).substr(0, 30)",
             lambda: f"`<${{{anything()}}}>`.substring(0, 30)",
             lambda: f"(typeof {anything()})",
-            lambda: (
-                f"(+{self.value('float', depth)}).{self.pick('toFixed(2)', 'toFixed()', 'toPrecision(3)', 'toExponential(1)')}"
-            ),
+            lambda: f"(+{self.value('float', depth)}).{self.pick(*FORMATS)}",
             lambda: f"({n()} | 0).toString(16)",
             lambda: f"{s()}.{self.pick('charAt', 'slice', 'substring')}({n()})",
             lambda: self.text(-1),
@@ -197,9 +195,12 @@ class Generator:
         after = f" console.log({counter});" * (self.pick(0, 0, 1) and not start.startswith("let"))
         keep = f"{fuel}.push(() => {counter});"
         return self.pick(
-            f"{label}: for ({start} = 0; {counter} {self.pick('<', '<=')} {bound}; {counter}{self.pick('++', ' += 2')}) {body}{after}",
-            f"{label}: for ({start} = 3; {counter} {self.pick('>', '>=')} {self.pick('0', '-1.5')}; {counter}--) {body}{after}",
-            f"var {fuel} = []; {label}: for ({start} = 0; {counter} < 3; ++{counter}) {{ {keep} {body} }} console.log({fuel}.map(f => f()));",
+            f"{label}: for ({start} = 0; {counter} {self.pick('<', '<=')} {bound}; "
+            f"{counter}{self.pick('++', ' += 2')}) {body}{after}",
+            f"{label}: for ({start} = 3; {counter} {self.pick('>', '>=')} {self.pick('0', '-1.5')}; "
+            f"{counter}--) {body}{after}",
+            f"var {fuel} = []; {label}: for ({start} = 0; {counter} < 3; ++{counter}) {{ {keep} {body} }} "
+            f"console.log({fuel}.map(f => f()));",
             f"var {counter} = 0; {label}: do {body} while (++{counter} < 3);",
             f"var {counter} = 3; {label}: while ({counter}--) {body}",
             f"{label}: for (var {counter} in {{p: 1, 2: 1}}) {body}",
@@ -227,14 +228,16 @@ class Generator:
             lambda: f"if ({self.value('test')}) {self.block(depth)} else {self.block(depth)}",
             lambda: f"{{ let b = {self.int(-1).replace('b', 'a')}; {self.block(depth)} console.log(b); }}",
             lambda: (
-                f"try {{ {self.block(depth)} if ({self.value('test')}) throw {self.value('any')}; }} catch (e) {{ console.log(e); }}"
+                f"try {{ {self.block(depth)} if ({self.value('test')}) throw {self.value('any')}; }} "
+                "catch (e) { console.log(e); }"
             ),
         )
 
     def function(self):
         name, self.inside = self.fresh("f"), True
         local = self.pick("", "var x;", "var a = 1;", "var t = s;")
-        text = f"function {name}({self.pick('u', 'u, v', '')}) {{ {local} {self.block(1)} {self.pick('', 'return u;', 'return a;')} }}"
+        end = self.pick("", "return u;", "return a;")
+        text = f"function {name}({self.pick('u', 'u, v', '')}) {{ {local} {self.block(1)} {end} }}"
         self.inside = False
         self.functions.append(name)
         return text

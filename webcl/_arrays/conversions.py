@@ -57,7 +57,7 @@ def wrapper(bits: int, *, signed: bool) -> Callable[[Any], int]:
 
     def wrap(value: Any) -> int:
         try:
-            return ((int(value) + half) & mask) - half
+            return ((int(value) + half) & mask) - half  # type: ignore[no-any-return]
         except (ValueError, OverflowError):
             return 0
 

@@ -1,1 +1,1 @@
-"""The tools for porting a program: `trace` records its WebCL calls, and `compare` holds one trace against another."""
+"""The tools for porting a program: `translate` writes it in Python, and `compare` holds two `trace`s together."""

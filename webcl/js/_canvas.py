@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image as PillowImage
 
 NOT_DRAWN = frozenset(
-    "arc arcTo beginPath bezierCurveTo clip closePath ellipse fill fillText lineTo moveTo quadraticCurveTo rect restore "
-    "rotate save scale setLineDash setTransform stroke strokeRect strokeText transform translate".split()
+    "arc arcTo beginPath bezierCurveTo clip closePath ellipse fill fillText lineTo moveTo quadraticCurveTo rect "
+    "restore rotate save scale setLineDash setTransform stroke strokeRect strokeText transform translate".split()
 )
 
 

@@ -22,10 +22,10 @@ ALIASES = {
 }
 #: The globals of both hosts, and those of each, that `webcl.js` has.
 COMMON = frozenset(
-    "Array Boolean Date Error Float32Array Float64Array Function Infinity Int16Array Int32Array Int8Array JSON Math NaN "
-    "Number Object RangeError ReferenceError RegExp String SyntaxError TypeError Uint16Array Uint32Array Uint8Array "
-    "Uint8ClampedArray clearInterval clearTimeout console decodeURIComponent encodeURIComponent isFinite isNaN "
-    "parseFloat parseInt performance setInterval setTimeout undefined".split()
+    "Array Boolean Date Error Float32Array Float64Array Function Infinity Int16Array Int32Array Int8Array JSON Math "
+    "NaN Number Object RangeError ReferenceError RegExp String SyntaxError TypeError Uint16Array Uint32Array "
+    "Uint8Array Uint8ClampedArray clearInterval clearTimeout console decodeURIComponent encodeURIComponent "
+    "isFinite isNaN parseFloat parseInt performance setInterval setTimeout undefined".split()
 )
 NODE = frozenset("Buffer clearImmediate process require setImmediate".split())
 PAGE = frozenset(

@@ -51,8 +51,9 @@ _TIMERS = (
 )
 #: The host's functions that keep, change or call what they are given. The others only look at it.
 _KEEPING = frozenset(
-    "assign create defineProperty defineProperties inherits values entries getPrototypeOf freeze seal preventExtensions "
-    "from parse stringify replace replaceAll on nextTick readFile dispatchEvent click send fillArray valueOf".split()
+    "assign create defineProperty defineProperties inherits values entries getPrototypeOf freeze seal "
+    "preventExtensions from parse stringify replace replaceAll on nextTick readFile "
+    "dispatchEvent click send fillArray valueOf".split()
 )
 
 

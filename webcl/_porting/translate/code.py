@@ -1,11 +1,14 @@
 """A Python expression as text, which knows how tightly it binds."""
 
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
 Level = IntEnum(
     "Level", "LAMBDA CONDITIONAL OR AND NOT COMPARISON BIT_OR XOR BIT_AND SHIFT SUM PRODUCT UNARY ATOM"
 )
+
+#: What is done with a value: it is kept, tested for being there, looked into, or only read by WebCL.
+Use = Enum("Use", "KEPT TESTED OPENED PASSED")
 
 LEVELS = {
     "or": Level.OR,

@@ -115,12 +115,14 @@ class Effects:
                 ):
                     return False
             elif (
-                each.kind
-                in ("assign", "update", "new", "untranslated", "array", "object", "function", "regex")
-                or each.text == "delete"
+                (
+                    each.kind
+                    in ("assign", "update", "new", "untranslated", "array", "object", "function", "regex")
+                    or each.text == "delete"
+                )
+                or self._may_call_anything(each)
+                or self._calls.callees.get(each)
             ):
-                return False
-            elif self._may_call_anything(each) or self._calls.callees.get(each):
                 return False
         return True
 

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 from webcl._porting.translate.code import Code, Level, indented
 from webcl._porting.translate.context import Context
-from webcl._porting.translate.expressions import is_boxed
-from webcl._porting.translate.tree import Function, Node, Variable, completes
+from webcl._porting.translate.tree import Function, Node, Variable, completes, is_boxed
 
 
 class Functions:

@@ -19,7 +19,7 @@ from webcl.js._elements import Element
 
 def literal(node: Node) -> float | None:
     if node.kind == "unary" and node.text == "-" and node.kids[0].kind == "number":
-        return -node.kids[0].value or -0.0  # type: ignore[no-any-return]
+        return -node.kids[0].value or -0.0
     return node.value if node.kind == "number" else None
 
 

@@ -125,10 +125,9 @@ class Members:
                 site.kind in ("host", "builtin")
                 and not complete
                 and self._context.inference.heap.built_in(site, name) is None
-            ):
-                if issubclass(kind, _objects.Host) or kind in (js.Date, js.Object, js.Array, js.Buffer):
-                    owner = "an element's " if kind is Element else f"{kind.__name__.lstrip('_')}."
-                    return None if name in _canvas.NOT_DRAWN and "Canvas" in owner else owner + name
+            ) and (issubclass(kind, _objects.Host) or kind in (js.Date, js.Object, js.Array, js.Buffer)):
+                owner = "an element's " if kind is Element else f"{kind.__name__.lstrip('_')}."
+                return None if name in _canvas.NOT_DRAWN and "Canvas" in owner else owner + name
         return None
 
     def writes_plainly(self, holder: Value, name: str) -> bool:

@@ -281,7 +281,8 @@ class _Reader:
 
     def _parameters(self, parameters: list[Syntax]) -> tuple[list[Node], list[Node]]:
         """Their names, and the statements that give them their defaults."""
-        names, prologue = [], []
+        names: list[Node] = []
+        prologue: list[Node] = []
         for syntax in parameters:
             inner = (
                 syntax if syntax.type in ("identifier", "undefined") else next(iter(_parts(syntax)), syntax)

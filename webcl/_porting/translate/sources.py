@@ -16,6 +16,8 @@ from webcl.js._node import MODULES
 MOST_BYTES = 2 * 2**20
 
 _JQUERY = re.compile(r"jquery[^/]*\.js$", re.IGNORECASE)
+#: The methods of arrays whose second argument is `this` for the first.
+_VISITING = ("forEach", "map", "filter", "some", "every", "find", "findIndex")
 _MODULE = "var module = {exports: {}}, exports = module.exports;"
 
 
@@ -118,7 +120,8 @@ class _Gatherer:
         file = (self._root / path.lstrip("/") if path.startswith("/") else self._file.parent / path).resolve()
         if not file.is_relative_to(self._root):
             raise PortError(
-                f"{script.place}: the script {script.address!r} is outside {self._root}; give --root a folder that holds both"
+                f"{script.place}: the script {script.address!r} is outside {self._root}; "
+                "give --root a folder that holds both"
             )
         if not file.is_file():
             nothing.comments = [
@@ -220,6 +223,5 @@ def _simplify(node: Node) -> None:
             kids[1].value.is_global = True
         except PortError:
             kids[1].refuse("a syntax error")
-    elif node.kind == "call" and len(kids) == 3 and kids[0].kind == "member" and kids[1].kind == "function":
-        if kids[0].text in ("forEach", "map", "filter", "some", "every", "find", "findIndex"):
-            kids[1:] = [node.make("call", "", node.make("member", "bind", kids[1]), kids[2])]
+    elif node.kind == "call" and len(kids) == 3 and kids[0].text in _VISITING and kids[1].kind == "function":
+        kids[1:] = [node.make("call", "", node.make("member", "bind", kids[1]), kids[2])]

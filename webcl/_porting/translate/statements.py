@@ -1,16 +1,17 @@
 """Writes statements, as lines."""
 
 from collections.abc import Callable
+from functools import partial
 
 from webcl import js
-from webcl._porting.translate.code import Code, Level, choice, indented, infix, negation
+from webcl._porting.translate.code import Code, Level, Use, choice, indented, infix, negation
 from webcl._porting.translate.context import Context
-from webcl._porting.translate.expressions import Expressions, Use, is_boxed
+from webcl._porting.translate.expressions import Expressions
 from webcl._porting.translate.functions import Functions
 from webcl._porting.translate.jumps import Jumps, leaves
 from webcl._porting.translate.loops import Loops, initialisers
 from webcl._porting.translate.operators import Term
-from webcl._porting.translate.tree import Node, completes, variable_of
+from webcl._porting.translate.tree import Node, completes, is_boxed, variable_of
 from webcl._porting.translate.values import NUMBER
 
 Lines = list[str]
@@ -135,7 +136,7 @@ class Statements:
                 return self.functions.definition(kids[1], self._expressions.variable(variable_of(kids[0])))
             case "assign" | "update":
                 steps = self._split_steps(node)
-                return [self._expressions.assignment(each) for each in (node, *steps)]
+                return [self._expressions.assignments.statement(each) for each in (node, *steps)]
         return [self._expressions.write(node).text]
 
     def _split_steps(self, node: Node) -> list[Node]:
@@ -222,7 +223,7 @@ class Statements:
         target, source, body = node.kids
         values = self._expressions.write(source)
         values = self._context.helper("keys", values) if node.text == "in" else values
-        left = self._expressions.target(target)
+        left = self._expressions.assignments.target(target)
         if left is None:
             return [self._context.refuse(node, "a loop whose variable is a member").text]
         return self._jumps.loop(
@@ -263,14 +264,14 @@ class Statements:
         ):
             for case in ends:
                 _drop_break(case.kids[1])
-            body = lambda: self._chain(cases, ends, tests)  # noqa: E731
+            body = partial(self._chain, cases, ends, tests)
         else:
             index = context.fresh("case")
             chosen = Code(str(len(cases) if default is None else cases.index(default)))
             for case in reversed(tests):
                 chosen = choice(Code(str(cases.index(case))), tests[case], chosen)
             lines.append(f"{index} = {chosen}")
-            body = lambda: self._cascade(cases, index)  # noqa: E731
+            body = partial(self._cascade, cases, index)
         if any(leaves(case.kids[1], labels, plain=True) for case in cases):
             return lines + self._once("switch", labels, body)
         return lines + body()

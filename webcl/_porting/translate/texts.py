@@ -2,14 +2,18 @@
 
 import re
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from webcl import js
 from webcl._porting.translate.code import Code, Level, call
 from webcl._porting.translate.context import Context
 from webcl._porting.translate.literals import escaped
 from webcl._porting.translate.operators import Term
+from webcl._porting.translate.tree import Node
 from webcl._porting.translate.values import SIGNS
+
+if TYPE_CHECKING:
+    from webcl._porting.translate.expressions import Expressions
 
 
 class Part(NamedTuple):
@@ -36,7 +40,7 @@ def _spelt(context: Context, term: Term, *, template: bool) -> Term:
     return Term(call(context.builtin("String"), term.code), value._replace(atoms=frozenset({"str"})))
 
 
-def concatenation(context: Context, parts: list[Part], *, template: bool) -> Code:
+def _concatenation(context: Context, parts: list[Part], *, template: bool) -> Code:
     contents = [
         part
         if isinstance(part.content, str)
@@ -81,3 +85,50 @@ def _literal(contents: list[str | Term]) -> str:
         for each in contents
     )
     return 'f"' + "".join(pieces) + '"'
+
+
+class Texts:
+    def __init__(self, context: Context, expressions: "Expressions") -> None:
+        self._context, self._types, self._expressions = context, context.types, expressions
+
+    def parts(self, node: Node) -> list[Part]:
+        if node.kind == "string":
+            lines = node.text.splitlines(keepends=True) if node.text.count("\n") > 2 else [node.text]
+            return [Part(node.place.line + number, line) for number, line in enumerate(lines)]
+        if node.kind == "concat" and node.text == "`":
+            parts, line = [], node.place.line
+            for kid in node.kids:
+                for content in (
+                    (kid.text.splitlines(keepends=True) or [""])
+                    if kid.kind == "string"
+                    else [self._expressions.term(kid)]
+                ):
+                    parts.append(Part(line, content))
+                    line += isinstance(content, str) and content.endswith("\n")
+            return parts
+        if node.kind == "concat" or self.is_sum(node):
+            first, *rest = node.kids
+            parts = (
+                self.parts(first)
+                if first.text != "`"
+                else [Part(first.place.line, self._expressions.term(first))]
+            )
+            return parts + [part for kid in rest for part in self.single(kid)]
+        return self.single(node)
+
+    def single(self, node: Node) -> list[Part]:
+        return (
+            self.parts(node)
+            if node.kind == "string"
+            else [Part(node.place.line, self._expressions.term(node))]
+        )
+
+    def is_sum(self, node: Node) -> bool:
+        return (
+            node.kind in ("binary", "assign")
+            and node.text == "+"
+            and any(self._types[kid].is_text for kid in node.kids)
+        )
+
+    def join(self, parts: list[Part], *, template: bool = False) -> Code:
+        return _concatenation(self._context, parts, template=template)

@@ -178,3 +178,19 @@ def completes(statement: Node) -> bool:
                 return bool(kids[1]) and kids[1].text != "true"
             return all(case.kids[0] for case in kids[1:]) or completes(kids[-1].kids[1])
     return True
+
+
+def is_boxed(variable: Variable) -> bool:
+    """Whether each turn of a loop must have an object for it, because a function keeps that turn's variable."""
+    if not variable.in_loop or not variable.captured or variable.kind == "function" or variable.block is None:
+        return False
+    if variable.block.kind != "block":
+        return False
+    declaration = variable.writes[0]
+    inside = {id(node) for node in declaration.walk(functions=True)}
+    early = any(
+        id(node) in inside or node.place < declaration.place
+        for node, function in variable.references
+        if function is not variable.owner
+    )
+    return early or len(variable.writes) > 1

@@ -11,7 +11,8 @@ A value is a set of atoms. Each object's atom is the place that made it, a `Site
     given                       whatever a Python caller will pass to a function that the program never calls
 
 All of that is sure. The sizes are estimates, which decide only where whole numbers are made floats so that they round
-beyond 2**53 as JavaScript's do. They count a length or a counter as a few bits, and whatever feeds on itself as endless.
+beyond 2**53 as JavaScript's do. They count a length or a counter as a few bits, and whatever feeds on itself as
+endless.
 """
 
 import itertools
@@ -95,6 +96,10 @@ class Value(NamedTuple):
     @property
     def words(self) -> "Value":
         return Value(self.atoms & _WORDS, *self[1:])
+
+    @property
+    def is_text(self) -> bool:
+        return self.atoms == {"str"}
 
     @property
     def unknown(self) -> bool:

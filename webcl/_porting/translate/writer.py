@@ -73,9 +73,8 @@ def _setting(context: Context) -> list[str]:
             and variable.kind == "global"
             and variable.references
             and not context.hosts.provided(name)
-        ):
-            if not variable.writes:
-                lines.append(f"{variable.python} = document.getElementById({literals.write_string(name)})")
+        ) and not variable.writes:
+            lines.append(f"{variable.python} = document.getElementById({literals.write_string(name)})")
     return lines
 
 
@@ -102,8 +101,8 @@ def _formatted(text: str, context: Context) -> str:
         compile(text, "port", "exec", dont_inherit=True)
     except (SyntaxError, RecursionError, MemoryError) as error:
         raise PortError(
-            f"{context.program.file}: Python cannot take the port ({getattr(error, 'msg', 'it is too deep')}); it allows "
-            "20 loops and `try` blocks inside each other, 100 levels of indentation and 200 of brackets"
+            f"{context.program.file}: Python cannot take the port ({getattr(error, 'msg', 'it is too deep')}); "
+            "it allows 20 loops and `try` blocks inside each other, 100 levels of indentation and 200 of brackets"
         ) from error
     command = [
         sys.executable,

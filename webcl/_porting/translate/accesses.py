@@ -1,0 +1,142 @@
+"""Writes reads of members, and calls."""
+
+from typing import TYPE_CHECKING
+
+from webcl._porting.translate import literals
+from webcl._porting.translate.code import Code, Use, call
+from webcl._porting.translate.context import Context
+from webcl._porting.translate.hosts import takes
+from webcl._porting.translate.members import is_attribute
+from webcl._porting.translate.tree import Node
+from webcl._porting.translate.values import ABSENT, NUMBER
+
+if TYPE_CHECKING:
+    from webcl._porting.translate.expressions import Expressions
+
+
+class Accesses:
+    def __init__(self, context: Context, expressions: "Expressions") -> None:
+        self._context, self._types, self._expressions = context, context.types, expressions
+        self._members = expressions.members
+
+    def key(self, node: Node) -> Code:
+        return (
+            Code(literals.write_string(node.text))
+            if node.kind == "member"
+            else self._expressions.write(node.kids[1])
+        )
+
+    def access(self, node: Node, holder: Code, use: Use, key: Code | None = None) -> Code:
+        key = key or self.key(node)
+        unbinds = use is Use.KEPT and self._members.may_be_method(self._types[node])
+        return (not unbinds and self._plain(node, holder, key, use)) or self._context.helper(
+            "get", holder, key
+        )
+
+    def _plain(self, node: Node, holder: Code, key: Code, use: Use) -> Code | None:
+        members, value = self._members, self._types[node.kids[0]]
+        if node.kind == "index":
+            return Code(f"{holder.atom}[{key}]") if members.indexes_plainly(node) else None
+        if lacking := members.lacking(value, node.text):
+            return self._context.refuse(node, lacking)
+        if node.text == "length" and value.may("str", "given") and members.has_length(value):
+            return call("len", holder)
+        name = members.spelling(value, node.text)
+        if members.reads_plainly(value, name, tested=use is Use.TESTED):
+            return Code(f"{holder.atom}.{name}")
+        is_ours = value.sites and value.words.only(ABSENT) and all(map(members.is_ours, value.sites))
+        return Code(f"{holder.atom}[{key}]") if is_ours else None
+
+    def _method(self, callee: Node) -> Code:
+        members, value = self._members, self._types[callee.kids[0]]
+        holder = self._expressions.write(callee.kids[0], Use.OPENED)
+        key = self.key(callee)
+        code = self._plain(callee, holder, key, Use.OPENED)
+        binds = all(
+            members.is_ours(site) or site.kind == "window" or (site.escaped and site.kind == "host")
+            for site in value.sites
+        )
+        if code and (binds or not members.may_be_method(self._types[callee])):
+            return code
+        box = self._context.helper("of", holder)
+        if callee.kind == "member" and is_attribute(callee.text):
+            return Code(f"{box}.{callee.text}")
+        return Code(f"{box}[{key}]")
+
+    def _special_call(self, node: Node) -> Code | None:
+        """The calls that are refused, or that Python has a plainer way to write."""
+        callee, *arguments = node.kids
+        context = self._context
+        if callee.is_global("Function") or (callee.is_global("Object") and arguments):
+            return context.refuse(node, f"`{callee.text}(...)`")
+        if node.kind == "new":
+            return (
+                context.refuse(node, f"`new {callee.text}`")
+                if callee.is_global("String", "Number", "Boolean")
+                else None
+            )
+        if callee.is_global("Date"):
+            return call(context.builtin("String"), call(context.builtin("Date")))
+        if callee.kind != "member" or callee.text in context.calls.defined:
+            return None
+        holder = callee.kids[0]
+        if callee.text == "getContext" and arguments and arguments[0].text != "2d":
+            if arguments[0].kind == "string":
+                return context.refuse(node, "WebGL")
+            context.mark(node, "WebGL")
+        if callee.text == "toFixed" and self._types[holder].only(NUMBER):
+            return context.helper(
+                "toFixed", *(self._expressions.write(each) for each in (holder, *arguments[:1]))
+            )
+        is_join = (
+            callee.text == "join"
+            and holder.kind == "array"
+            and [each.kind for each in arguments] == ["string"]
+        )
+        if is_join and all(self._types[kid].is_text for kid in holder.kids):
+            return Code(
+                f"{self._expressions.write(arguments[0])}.join([{self._expressions.containers.elements(holder)}])"
+            )
+        return None
+
+    def call(self, node: Node) -> Code:
+        if special := self._special_call(node):
+            return special
+        context, (callee, *arguments) = self._context, node.kids
+        target = self._types[callee]
+        is_method = node.kind == "call" and callee.kind in ("member", "index")
+        function = self._method(callee) if is_method else self._expressions.write(callee, Use.OPENED, "block")
+        typed = (
+            not target.unknown
+            and bool(target.sites)
+            and all(site.kind == "typed" for site in self._types[node].sites)
+            and node.kind == "new"
+        )
+        ours = any(site.kind == "function" for site in target.sites)
+        passed = not ours and (node in context.calls.to_webcl or typed)
+        texts = [self._argument(node, each, Use.PASSED if passed else Use.KEPT) for each in arguments]
+        inside = self._expressions.containers.listed(arguments, texts)
+        if node.kind == "new" and (target.unknown or ours):
+            return context.helper("new", function, *[inside] * bool(inside))
+        if not all(takes(site, len(arguments)) for site in target.sites) and not function.text.startswith(
+            "js.of("
+        ):
+            return call(f"{context.helper('of', function)}.call", "None", *[inside] * bool(inside))
+        return Code(f"{function.atom}({inside})")
+
+    def _argument(self, node: Node, argument: Node, use: Use) -> str:
+        callee = node.kids[0].text
+        code = self._expressions.write(
+            argument,
+            use,
+            f"on_{node.kids[1].text}"
+            if callee == "addEventListener" and node.kids[1].kind == "string"
+            else "callback",
+        )
+        value = self._types[argument]
+        is_callback = any(site.kind == "function" for site in value.sites)
+        if node in self._context.calls.to_webcl and (
+            is_callback or (callee == "setCallback" and node.kids[2:3] == [argument])
+        ):
+            return self._context.helper("queued", code).text
+        return code.text
