@@ -38,7 +38,9 @@ def test_few_signatures_have_any():
             re.search(r"\bAny\b", ast.unparse(each)) for each in [*parameters, function.returns] if each
         )
 
-    nodes = [node for text in SOURCES.values() for node in ast.walk(ast.parse(text))]
+    # `webcl.js` takes and gives JavaScript's values, which may be anything.
+    typed = [text for path, text in SOURCES.items() if path.parts[1] != "js"]
+    nodes = [node for text in typed for node in ast.walk(ast.parse(text))]
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
     assert sum(map(has_any, functions)) < 0.05 * len(functions)
 
