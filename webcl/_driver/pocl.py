@@ -81,12 +81,13 @@ def extra_build_options(device: Device, options: Sequence[str]) -> list[str]:
 
 def missing_link_tools(platform: Platform) -> list[str]:
     """What PoCL lacks here to link a kernel. It finds that out at the first launch, and aborts."""
-    return _missing_link_tools(is_wheel(platform), os.environ.get("PATH"))
+    wheel = is_wheel(platform)
+    return _missing_link_tools(wheel, os.environ.get("PATH", "" if wheel else os.defpath))
 
 
 @cache
-def _missing_link_tools(wheel: bool, path: str | None) -> list[str]:
-    missing = [] if shutil.which("ld", path=path) else ["ld"]
+def _missing_link_tools(wheel: bool, path: str) -> list[str]:
+    missing = [] if shutil.which("ld", path=path) else ["ld on PATH"]
     if wheel:
         extra = os.environ.get("LIBRARY_PATH", "").split(os.pathsep)
         for name, folders in _LINK_INPUTS.items():

@@ -13,6 +13,8 @@ from webcl._driver import cache_folder
 _VARIABLE = "POCL_CACHE_DIR"
 #: More than PoCL writes for all but enormous programs.
 _ROOM = 4 << 20
+#: Its paths have room for 1024 bytes, of which the rest may be needed for a kernel's name, twice.
+_MAX_PATH = 400
 #: It sorts entries into folders by the start of their hashes.
 SHELF = re.compile("[A-P]{2}")
 
@@ -29,13 +31,14 @@ def chosen() -> Iterator[None]:
     """Start the drivers within this. If PoCL's usual folder is of no use, a temporary one stands in."""
     global path
     given = os.environ.get(_VARIABLE)
-    path = given or os.path.join(
-        cache_folder.cache_home(), "pocl", "kcache" if keeps_kernels() else "uncached"
-    )
-    if os.name == "posix" and (_why_unusable(path) or _has_bad_shelf(path)):
-        with suppress(OSError):
-            if not _why_unusable(spare := cache_folder.temporary()):
-                os.environ[_VARIABLE] = path = spare
+    usual = os.path.join(cache_folder.cache_home(), "pocl", "kcache" if keeps_kernels() else "uncached")
+    path = os.path.abspath(given or usual)
+    if os.name == "posix":
+        if _why_unusable(path) or _has_bad_shelf(path):
+            with suppress(OSError):
+                if not _why_unusable(spare := cache_folder.temporary()):
+                    path = spare
+        os.environ[_VARIABLE] = path
     try:
         yield
     finally:  # PoCL reads it once, and a child process must not be sent to our temporary folder.
@@ -59,7 +62,8 @@ def problem() -> str | None:
 
 def _why_unusable(folder: str) -> str | None:
     """Tries what PoCL will do there, or in the nearest folder above if it has yet to be made."""
-    folder = os.path.abspath(folder)
+    if len(os.fsencode(folder)) > _MAX_PATH:
+        return os.strerror(errno.ENAMETOOLONG)
     while not os.path.lexists(folder):
         folder = os.path.dirname(folder)
     trial = os.path.join(folder, f"webcl-trial-{os.getpid()}-{threading.get_ident()}")

@@ -38,7 +38,7 @@ class Context(Resource[driver.Context]):
                     "DEVICE_NOT_AVAILABLE", f"{call}: the driver says {device} is not available"
                 )
         process.refuse_if_forked(call)
-        daemons.turn_away()
+        daemons.admit()
         if any(device.facts.discrete for device in devices):
             idle.begin()
         self.devices = devices

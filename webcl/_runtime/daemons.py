@@ -8,16 +8,17 @@ calls that were under way.
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
 from webcl._runtime import lanes
-from webcl._runtime.background import LibraryThread
+from webcl._runtime.background import PATIENCE, LibraryThread
 
 #: Whether exit has begun.
 closed = False
-#: The lanes that a thread was using when it was turned away.
+#: The lanes that they were using when exit began, or when they were turned away.
 abandoned: set[lanes.Lane] = set()
 
 _inside: set[int] = set()
@@ -30,9 +31,16 @@ def is_daemon() -> bool:
     return thread.daemon and not isinstance(thread, LibraryThread)
 
 
-def turn_away(lane: lanes.Lane | None = None) -> None:
-    """Ends this thread if it is a daemon and exit has begun."""
-    if closed and is_daemon():
+def admit(lane: lanes.Lane | None = None) -> None:
+    """Ends this thread if it is a daemon and exit has begun. Until then it notes the lanes that daemons use."""
+    if not is_daemon():
+        return
+    if lane is not None:
+        lane.daemon = threading.current_thread()
+    if closed:
+        if threading.get_ident() not in _inside:
+            time.sleep(PATIENCE)  # It may catch every exception and call again, and exit needs the GIL.
+        _inside.discard(threading.get_ident())
         if lane is not None:
             abandoned.add(lane)
         raise SystemExit
@@ -52,6 +60,8 @@ def close() -> None:
     closed = True
     for lane in list(lanes.lanes):
         lane.close()
+        if lane.daemon is not None and lane.daemon.is_alive():
+            abandoned.add(lane)
     ours = {thread.ident for thread in threading.enumerate() if isinstance(thread, LibraryThread)}
     _inside.update(sys._current_frames().keys() - ours - {threading.get_ident()})  # noqa: SLF001
 
@@ -59,7 +69,7 @@ def close() -> None:
 def any_inside() -> bool:
     """Whether one has been in a WebCL call ever since `close`. Looking at its stack costs the calls nothing."""
     frames = sys._current_frames()  # noqa: SLF001
-    _inside.intersection_update(ident for ident, frame in frames.items() if _in_call(frame))
+    _inside.intersection_update([ident for ident, frame in frames.items() if _in_call(frame)])
     return bool(_inside)
 
 

@@ -13,6 +13,7 @@ All state here is guarded by `lanes_lock`. Held commands are unblocked only out 
 """
 
 import itertools
+import threading
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -210,6 +211,8 @@ class Lane:
         #: There, the newest held barrier. Since all that came after it is held too, we know what a marker follows.
         self._barrier: Command | None = None
         self._closed = False
+        #: The last of the program's daemon threads to use it.
+        self.daemon: threading.Thread | None = None
         self._transfers: deque[driver.Event] = deque()
         self.watch = Watch(self.in_order)
         #: The commands that `watch` has.

@@ -64,15 +64,27 @@ def watch() -> None:
     atexit.register(_at_exit)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_in_child)
+    # In a child they may wait for threads that are gone. The functions are found here because the loader kills a
+    # child that calls it, if a driver was loading a kernel at the fork.
+    if skip := _skipper_of_destructors():
+        os.register_at_fork(after_in_child=skip)
+
+
+@cache
+def _skipper_of_destructors() -> Callable[[], object] | None:
+    """A function that has the process leave once Python has finished, before the drivers' destructors."""
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "on_exit"):
-        # A child leaves once Python has finished, before the drivers' destructors, which may wait for threads
-        # that are gone. The functions are found here because the loader kills a child that calls it, if a
-        # driver was loading a kernel at the fork.
-        os.register_at_fork(after_in_child=partial(libc.on_exit, libc["_exit"], None))
+        return partial(libc.on_exit, libc["_exit"], None)
+    return None
 
 
 def _leak(value: object) -> None:
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
+
+
+def _leak_everything() -> None:
+    """Kernels may be using the memory, and a driver can make freeing it wait for them."""
+    _leak([list(lanes.lanes), idle.put_off, *(context.holdings() for context in contexts.members())])
 
 
 def _in_child() -> None:
@@ -93,15 +105,14 @@ def _at_exit() -> None:
     daemons.close()
     if cause is not None:
         stopping.stop_everything()
-    if isinstance(cause, KeyboardInterrupt):
-        # Python ends by the signal. Nothing may be freed on the way: a driver can make that wait for the kernel.
-        _leak([list(lanes.lanes), idle.put_off, *(context.holdings() for context in contexts.members())])
+    if isinstance(cause, KeyboardInterrupt):  # Python then ends by the signal.
+        _leak_everything()
         while not _is_quiet() and time.monotonic() < deadline:
             time.sleep(_TICK)
         background.stop(join=False)
         return
     try:
-        _drain()
+        _Drain().run()
     except KeyboardInterrupt:  # Nothing but this gets rid of a native kernel that never ends.
         stopping.stop_everything()
         exit_now(130)
@@ -135,31 +146,48 @@ def _is_quiet() -> bool:
     return not daemons.any_inside() and background.idle()
 
 
-def _drain() -> None:
-    _wait_until(_is_quiet)
-    for lane in list(lanes.lanes):
-        with suppress(driver.Error):  # A marker for what the driver has, ahead of whatever is held.
-            last = lane.adopt(driver.marker(lane.borrow(), None))
-            lane.flush()
-            _wait_until(partial(_has_ended, last))
-            try:
-                waiting.wait("exit", last)
-            except WebCLException as overrun:
-                warn(overrun.message, RuntimeWarning)
-    _wait_until(background.idle)
+class _Drain:
+    """The wait at exit. It stops the kernels that daemon threads have left, unless a callback waits behind them."""
 
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._stopped: set[lanes.Lane] = set()
 
-def _has_ended(command: lanes.Command) -> bool:
-    return command.status() <= cl.COMPLETE
+    def run(self) -> None:
+        self._wait_until(_is_quiet)
+        for lane in list(lanes.lanes):
+            with suppress(driver.Error):
+                self._finish(lane)
+        self._wait_until(background.idle)
 
+    def _finish(self, lane: lanes.Lane) -> None:
+        last = lane.adopt(
+            driver.marker(lane.borrow(), None)
+        )  # For what the driver has, ahead of whatever is held.
+        lane.flush()
+        skip_destructors = _skipper_of_destructors()
+        self._wait_until(
+            lambda: last.status() <= cl.COMPLETE or bool(skip_destructors and self._is_stuck(lane))
+        )
+        if skip_destructors and last.status() > cl.COMPLETE:
+            _leak_everything()
+            skip_destructors()
+            return
+        try:
+            waiting.wait("exit", last)
+        except WebCLException as overrun:
+            warn(overrun.message, RuntimeWarning)
 
-def _wait_until(condition: Callable[[], bool]) -> None:
-    """Meanwhile it stops the kernels that daemon threads have left, unless a callback waits in the same queue."""
-    began = time.monotonic()
-    while not condition():
-        waited = time.monotonic() - began
-        time.sleep(min(waited / 10, background.PATIENCE))
-        if waited > _GRACE:
-            for lane in [each for each in list(daemons.abandoned) if not each.has_listeners()]:
-                daemons.abandoned.discard(lane)
-                stopping.raise_flags(lane)
+    def _is_stuck(self, lane: lanes.Lane) -> bool:
+        """Whether stopping has not helped, as it does not with native kernels, or those still to be linked."""
+        return lane in self._stopped and time.monotonic() - self._began > 2 * _GRACE
+
+    def _wait_until(self, condition: Callable[[], bool]) -> None:
+        began = time.monotonic()
+        while not condition():
+            time.sleep(min((time.monotonic() - began) / 10, background.PATIENCE))
+            if time.monotonic() - self._began > _GRACE:
+                for lane in daemons.abandoned - self._stopped:
+                    if not lane.has_listeners():
+                        self._stopped.add(lane)
+                        stopping.raise_flags(lane)

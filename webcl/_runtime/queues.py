@@ -42,8 +42,7 @@ class Queue(Resource[Lane]):
         super().__init__(context, lane)
 
     def use(self, call: str) -> Lane:
-        if daemons.closed:
-            daemons.turn_away(self.handle)
+        daemons.admit(self.handle)
         return super().use(call)
 
     def abort(self, call: str) -> None:

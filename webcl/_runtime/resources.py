@@ -35,7 +35,7 @@ class Resource(Generic[Handle_co]):
     def use(self, call: str) -> Handle_co:
         """The handle. Raises this kind's error if the object has been released."""
         if daemons.closed:
-            daemons.turn_away()
+            daemons.admit()
         handle = self.handle
         if handle is None:
             process.refuse_if_forked(call)

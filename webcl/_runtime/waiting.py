@@ -76,7 +76,7 @@ def _sleep_while(pending: Callable[[], bool], command: Command) -> None:
     try:
         command.when_done(ended.release)
         while not ended.acquire(timeout=background.PATIENCE) and pending():
-            daemons.turn_away(command.lane)
+            daemons.admit(command.lane)
     except KeyboardInterrupt as interrupt:
         _note_kernels(interrupt, command.lane)
         raise
