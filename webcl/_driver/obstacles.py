@@ -7,19 +7,21 @@ import signal
 from webcl._driver import pocl_folder
 
 #: The address space that loading a compiler, or one run of it, may need. LLVM aborts if it is refused any.
-_HEADROOM = 192 << 20
+_TO_COMPILE = 192 << 20
+#: The same for a kernel's first launch, by which time the compiler has been loaded.
+_TO_LINK = 32 << 20
 #: The files and pipes that a compiler has open at once.
 _DESCRIPTORS = 16
 
 
-def require_headroom() -> None:
+def require_headroom(size: int = _TO_COMPILE) -> None:
     """Raises MemoryError if `ulimit -v` or `ulimit -d` leaves a compiler too little."""
     if os.name == "posix":
         try:
-            mmap.mmap(-1, _HEADROOM, mmap.MAP_PRIVATE).close()
+            mmap.mmap(-1, size, mmap.MAP_PRIVATE).close()
         except OSError as error:
             raise MemoryError(
-                f"compiling needs {_HEADROOM >> 20} MiB to spare; release some buffers, or raise `ulimit -v`"
+                f"compiling needs {size >> 20} MiB to spare; release some buffers, or raise `ulimit -v`"
             ) from error
 
 
@@ -36,7 +38,8 @@ def obstacle_to_compiling() -> str | None:
 
 
 def obstacle_to_linking() -> str | None:
-    """As `obstacle_to_compiling`, for a kernel's first launch with a size of group."""
+    """As `obstacle_to_compiling`, for a kernel's first launch with a size of group. It may raise MemoryError."""
+    require_headroom(_TO_LINK)
     if os.name == "posix" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
         return (
             "the driver has to wait for the system's linker, which it cannot while SIGCHLD is ignored; call "

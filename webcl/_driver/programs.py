@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pyopencl
 
 from webcl import constants as cl
-from webcl._driver import pocl, pocl_cache
+from webcl._driver import obstacles, pocl, pocl_cache
 from webcl._driver.handles import Context, Device, Error, Kernel, Program, error_code, raw
 from webcl._driver.signals import signals_blocked
 
@@ -46,6 +46,7 @@ def build(context: Context, device: Device, code: str | bytes, options: Sequence
     This goes round `pyopencl.Program`, which warns about any log, adds an include path, and keeps a cache
     of binaries after which Intel's driver forgets the argument names.
     """
+    obstacles.require_headroom()
     program = Program(context, code) if isinstance(code, str) else Program(context, [device], [code])
     options = [*options, *pocl.extra_build_options(device, options)]
     settings = (options, device.name, device.platform.version)

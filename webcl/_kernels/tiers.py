@@ -145,7 +145,7 @@ class Tiers:
             variant = self._build(proved, features)
             kernel = variant.shared_kernel(self._name)
             largest = driver.work_group_info(kernel, self._device.handle, cl.KERNEL_WORK_GROUP_SIZE)
-        except (driver.BuildFailure, driver.Error, WebCLException):
+        except (driver.BuildFailure, driver.Error, WebCLException, MemoryError):
             return _Earned(proved, features, self._first, -1)
         return _Earned(proved, features, variant, largest)
 

@@ -12,8 +12,6 @@ _MAX_SHAPES = 4096
 
 
 def require_compiler(call: str, device: driver.DeviceFacts) -> None:
-    with translated(call):
-        driver.require_headroom()
     if device.links_kernels and (obstacle := driver.obstacle_to_compiling()):
         raise WebCLException("OUT_OF_RESOURCES", f"{call}: {obstacle}")
 
@@ -22,8 +20,8 @@ def require_linker(call: str, device: Device) -> None:
     if not device.facts.links_kernels:
         return
     with translated(call):
-        driver.require_headroom()
-    if obstacle := driver.obstacle_to_linking():
+        obstacle = driver.obstacle_to_linking()
+    if obstacle:
         raise WebCLException("OUT_OF_RESOURCES", f"{call}: {obstacle}")
     if missing := driver.missing_link_tools(device.facts.platform):
         raise WebCLException(

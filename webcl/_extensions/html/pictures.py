@@ -17,7 +17,7 @@ import numpy as np
 from webcl._arrays.array_buffer import to_count
 from webcl._arrays.typed_arrays import Uint8ClampedArray
 from webcl._idl import values
-from webcl._idl.errors import WebCLException, show
+from webcl._idl.errors import WebCLException, show, translated
 from webcl._idl.values import Number
 from webcl._memory.host import Bytes, HostMemory, as_array, byte_range, host_array
 from webcl._memory.regions import Box
@@ -160,7 +160,8 @@ def is_animated(call: str, image: "PillowImage") -> bool:
 def _loading(call: str, picture: Picture) -> Iterator[None]:
     """Pillow reads a file on first use, and has several errors for one that is broken or closed."""
     try:
-        yield
+        with translated(call):
+            yield
     except (OSError, EOFError, SyntaxError, TypeError, ValueError) as error:
         raise WebCLException(
             "INVALID_HOST_PTR", f"{call}: {show(picture)} cannot be loaded: {error}"
@@ -213,7 +214,7 @@ def read_target(call: str, canvas: Picture) -> Bytes:
         )
     with _loading(call, canvas):
         canvas.load()
-    return np.empty(width * height * PIXEL, np.uint8)
+        return np.empty(width * height * PIXEL, np.uint8)
 
 
 def paint(canvas: "PillowImage", target: Bytes, box: Box) -> None:
