@@ -97,3 +97,13 @@ def test_argument_types_come_from_the_source(api, bench):
     for index, value, error in [(0, np.uint64([4096]), "VALUE"), (3, np.uint64([4096]), "INDEX")]:
         with pytest.raises(api.WebCLException, match=f"^INVALID_ARG_{error}"):
             kernel.setArg(index, value)
+
+
+def test_kernels_with_the_longest_names_run(bench):
+    """They differ only at their ends. PoCL names a file after each kernel, and aborts if it cannot."""
+    names = ["k" * 254 + digit for digit in "12"]
+    source = "".join(f"kernel void {name}(global int* out) {{ *out = {name[-1]}; }}" for name in names)
+    out = bench.buffer(np.zeros(1, np.int32))
+    for name in names:
+        bench.run(source, name, out)
+        assert bench.read(out, np.int32).tolist() == [int(name[-1])]

@@ -48,6 +48,7 @@ Two more kinds of site read the flag by which the host stops a launch, and `proo
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
@@ -57,6 +58,7 @@ SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent"
 
 # Every name that the writer makes starts with this, and no kernel may.
 RESERVED_PREFIX = "wcl_"
+_MAX_NAME = 128
 # The built-in functions that give a second result through their last argument.
 OUT_POINTER = frozenset({"fract", "modf", "sincos", "frexp", "remquo", "lgamma_r"})
 
@@ -501,6 +503,8 @@ def is_place(node: Expression) -> bool:
 
 def name_in_driver(kernel: str) -> str:
     """A kernel's own name, unless a driver may have a type or symbol called that, or call it to copy memory."""
+    if len(kernel) > _MAX_NAME:  # A driver may name a file after it.
+        return f"{RESERVED_PREFIX}{kernel[:_MAX_NAME]}_{hashlib.sha256(kernel.encode()).hexdigest()[:16]}"
     taken = (
         kernel.startswith("_")
         or kernel.endswith("_t")
