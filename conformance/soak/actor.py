@@ -1,7 +1,7 @@
 """One thread of the soak: batches of random commands on memory of its own, compared with the suite's model.
 
 Whether a command has run is told by its event. A stopped kernel leaves bytes UNKNOWN. An interrupt ends the batch,
-and the interrupted command must then have had either all of its effect or none.
+and the interrupted command must then have had all of its effect if its event is filled, and otherwise none.
 """
 
 import time
@@ -89,7 +89,7 @@ class Actor:
         self.queue = self.call.insist(self.context.createCommandQueue, None, properties)
 
     def batch(self):
-        self.gates, self.pending, self.hosts, self.doubtful = [], [], [], None
+        self.gates, self.pending, self.hosts = [], [], []
         aborts = len(self.aborts_ended)
         steps = self.random.choices(list(STEPS), list(STEPS.values()), k=self.random.randrange(1, 60))
         with suppress(Interrupted):
@@ -132,7 +132,8 @@ class Actor:
             self.call.counts["refusals"] += 1
             return
         except Interrupted:
-            self.doubtful = pending if effect else None
+            if "empty" not in repr(pending.event):
+                self.pending.append(pending)
             raise
         assert effect is not None, f"{method.__name__}{arguments} was not refused"
         self.pending.append(pending)
@@ -244,13 +245,9 @@ class Actor:
                 effect()
             elif aborted:
                 target.store[target.indices] = UNKNOWN
-        if aborted and self.doubtful:
-            self.doubtful.target.store[self.doubtful.target.indices] = UNKNOWN
 
     def compare(self):
         pairs = [*self.hosts, *((self.contents(each), each.store) for each in self.buffers + self.images)]
-        if not _agree(pairs) and self.doubtful:
-            self.doubtful.effect()
         assert _agree(pairs), "memory differs from the model"
         self.call.counts["comparisons"] += len(pairs)
         for actual, model in pairs:

@@ -55,8 +55,8 @@ class Rig:
         self.elsewhere = ThreadPoolExecutor(1)
         self.spare = {}
 
-    def new_buffer(self, size=64):
-        return self.context.createBuffer(webcl.MEM_READ_WRITE, size)
+    def new_buffer(self, data=None):
+        return self.context.createBuffer(webcl.MEM_READ_WRITE, 64, data)
 
     def adder(self):
         kernel = self.program.createKernel("add")
@@ -104,8 +104,8 @@ def launching(rig, call, event=None, then=lambda: None):
     returned = yield call
     then()
     at_most_once(times := rig.count() - before, returned)
-    if event is not None and "empty" not in repr(event):
-        assert (times, event.status) == (1, webcl.COMPLETE)
+    if event is not None:
+        assert event.status == webcl.COMPLETE if times else "empty" in repr(event)
 
 
 @kind
@@ -315,6 +315,24 @@ def writing(rig, write):
 def blocking_write(rig):
     rig.queue.finish()
     yield from writing(rig, lambda buffer, data: rig.queue.enqueueWriteBuffer(buffer, True, 0, 64, data))
+
+
+@kind
+def copy_with_an_event(rig):
+    source, event = rig.once("ones", lambda: rig.new_buffer(data=np.ones(16, np.int32))), WebCLEvent()
+    target = rig.new_buffer()
+    returned = yield partial(rig.queue.enqueueCopyBuffer, source, target, 0, 0, 64, None, event)
+    at_most_once(times := rig.read(target)[0], returned)
+    assert event.status == webcl.COMPLETE if times else "empty" in repr(event)
+
+
+@kind
+def read_with_an_event(rig):
+    result, event = np.full(16, -1, np.int32), WebCLEvent()
+    returned = yield partial(rig.queue.enqueueReadBuffer, rig.buffer, False, 0, 64, result, None, event)
+    rig.queue.finish()
+    at_most_once(times := result[-1] != -1, returned)
+    assert event.status == webcl.COMPLETE if times else "empty" in repr(event)
 
 
 @kind

@@ -14,7 +14,7 @@ from webcl._kernels.executable import Fact, Signature, Variant
 from webcl._kernels.ndrange import NDRange, choose_group
 from webcl._runtime import background
 from webcl._runtime.interrupts import lanes_lock
-from webcl._runtime.lanes import Action, Lane
+from webcl._runtime.lanes import Action, Lane, issue
 from webcl._runtime.queues import Request
 from webcl._runtime.stop_flags import StopFlag
 from webcl._runtime.stopping import TimedLaunch
@@ -52,7 +52,7 @@ class Launch(NamedTuple):
 
         def start(queue: driver.Queue, wait_for: list[driver.Event] | None) -> driver.Event:
             self.bind(kernel, flag)
-            event = driver.launch(queue, kernel, given.size, given.local, given.offset, wait_for)
+            event = issue(driver.launch, queue, kernel, given.size, given.local, given.offset, wait_for)
             lane.launched[self.signature.name] = event
             return event
 

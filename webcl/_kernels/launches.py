@@ -1,5 +1,6 @@
 """Launching a kernel: the checks, the choice of a variant, and the way to the driver."""
 
+from itertools import starmap
 from typing import NoReturn
 
 from webcl import _driver as driver
@@ -15,6 +16,7 @@ from webcl._kernels.plan import Plan
 from webcl._runtime.devices import Device
 from webcl._runtime.events import Event
 from webcl._runtime.interrupts import let_go
+from webcl._runtime.lanes import Lane
 from webcl._runtime.queues import Queue, Request
 from webcl._runtime.stop_flags import StopFlag
 
@@ -34,7 +36,7 @@ def repeat(
         plan.lock.acquire()  # `with` costs a tenth of the launch more.
         if (
             lane is None
-            or (flag := lane.stop_flag) is not plan.stop_flag
+            or lane.stop_flag is not plan.stop_flag
             or not lane.direct
             or plan.choice is None
             or not plan.left
@@ -52,16 +54,35 @@ def repeat(
             return False
         plan.left -= 1
         lane.busy = True
-        native = lane.launched[kernel.name] = driver.launch(*plan.arguments)
+        if event is None:
+            lane.launched[kernel.name] = driver.launch(*plan.arguments)
+        else:
+            _launch_planned(kernel, lane, event)
         plan.lock.release()
     except BaseException as error:
         _give_up(plan, error)
+    return True
+
+
+def _launch_planned(kernel: Kernel, lane: Lane, event: Event | None) -> None:
+    """Even if this is interrupted, `event` is filled exactly if the kernel will run."""
+    issued: list[driver.Event] = []
+    try:
+        issued.extend(starmap(driver.launch, [kernel.plan.arguments]))
+        _record(kernel, lane, event, issued[0])
+    except BaseException:
+        if issued:
+            _record(kernel, lane, event, issued[0])
+        raise
+
+
+def _record(kernel: Kernel, lane: Lane, event: Event | None, native: driver.Event) -> None:
+    lane.launched[kernel.name], plan = native, kernel.plan
     if event is not None:
         command = lane.adopt(native)
-        if plan.stoppable:
-            flag.cover(command)
-        event.fill(queue.context, cl.COMMAND_NDRANGE_KERNEL, command)
-    return True
+        if plan.stoppable and plan.stop_flag is not None:
+            plan.stop_flag.cover(command)
+        event.fill(kernel.context, cl.COMMAND_NDRANGE_KERNEL, command)
 
 
 def launch(
@@ -77,9 +98,7 @@ def launch(
                 if flag is not plan.stop_flag:
                     _prepare(kernel, checked, lane.native, flag, given)
                 lane.busy = True
-                native = lane.launched[kernel.name] = driver.launch(*plan.arguments)
-                request.stop_flag = flag if features.stop else None
-                request.adopt(native)
+                _launch_planned(kernel, lane, request.event)
                 return
         dispatch.submit(request, checked, given)
     except BaseException as error:

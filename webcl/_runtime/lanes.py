@@ -29,7 +29,8 @@ from webcl._runtime.interrupts import at_once, locked, redo_if_interrupted
 from webcl._runtime.stop_flags import STOPPED, StopFlag
 from webcl._runtime.watching import Watch
 
-#: Enqueues a command on the driver without blocking, given the queue and the wait list.
+#: Enqueues a command on the driver without blocking, given the queue and the wait list. One that has an effect
+#: does so through `issue`.
 Action: TypeAlias = Callable[[driver.Queue, list[driver.Event] | None], driver.Event]
 Listener: TypeAlias = Callable[[], object]
 
@@ -38,6 +39,8 @@ lanes: "set[Lane]" = set()
 
 _FAILED_WAIT = cl.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
 _serial_numbers = itertools.count()
+#: The events that the present action has had from the driver.
+_issued: list[driver.Event] = []
 
 
 class Order(Enum):
@@ -228,13 +231,15 @@ class Lane:
 
     def enqueue(self, action: Action, needs: Sequence[Command] = (), order: Order = Order.FREE) -> Command:
         """Submits a command now, raising the driver's error if it has one, or holds it."""
-        return self._add(Command(self, action, needs), order)
+        self.add(command := Command(self, action, needs), order)
+        return command
 
     def enqueue_on_host(self, work: background.Job, needs: Sequence[Command] = ()) -> Command:
         """Runs `work` on a worker thread, at this place in the queue's order."""
         command = Command(self, self.marker_in_turn, needs)
         command.work = work
-        return background.run_to_the_end(partial(self._add, command, Order.FREE))
+        background.run_to_the_end(partial(self.add, command, Order.FREE))
+        return command
 
     def borrow(self) -> driver.Queue:
         """The driver's queue, for a caller that enqueues on it without us. That is in order only while `direct`."""
@@ -270,7 +275,8 @@ class Lane:
         return self.marker(queue, wait_for)
 
     @locked
-    def _add(self, command: Command, order: Order) -> Command:
+    def add(self, command: Command, order: Order) -> None:
+        """`enqueue` for a command that the caller has made. If this is interrupted, `has` tells whether it counts."""
         follows_all = order is Order.MARKER or order is Order.BARRIER
         if self._gate is not None and not follows_all:
             command.needs = [*command.needs, self._gate]
@@ -278,11 +284,24 @@ class Lane:
         blockers = {each for each in (*command.needs, *earlier) if each is not None and each.held}
         if follows_all and self._barrier is not None:
             command.action = partial(_following, blockers, command.action)
-        if not blockers and self._start(command):
-            command.held = False
-        else:
+        if blockers or not self._start_now(command):
             redo_if_interrupted(self._hold, command, order, blockers)
-        return command
+
+    @locked
+    def has(self, command: Command) -> bool:
+        return not command.held or command in self.held
+
+    def _start_now(self, command: Command) -> bool:
+        _issued.clear()
+        try:
+            command.held = not self._start(command)
+        except BaseException as error:
+            if _issued and not isinstance(error, driver.Error):
+                self._transfers.extend(_issued)
+                command.held, command.native, command.serial = False, _issued[-1], next(_serial_numbers)
+            raise
+        _issued.clear()
+        return not command.held
 
     def _hold(self, command: Command, order: Order, blockers: set[Command]) -> None:
         self.direct = False
@@ -385,9 +404,8 @@ class Lane:
     def start_transfer(self, transfer: Callable[..., driver.Event], *arguments: object) -> driver.Event:
         """Within an action: starts a transfer, and keeps its event, and so its host array, until it has ended."""
         self.drop_finished_transfers()
-        # In one step, since an event that an interrupt dropped would wait for the transfer, deaf to the next.
-        self._transfers.extend(itertools.starmap(transfer, [arguments]))
-        return self._transfers[-1]
+        self._transfers.append(event := issue(transfer, *arguments))
+        return event
 
     def drop_finished_transfers(self) -> None:
         if self._transfers:
@@ -448,14 +466,21 @@ def _unblock(first: Command) -> None:
             follower.blockers -= 1
             if not follower.blockers and follower.lane is not None and follower.lane.resume(follower):
                 ready.append(follower)
+    _issued.clear()
     for lane in touched:
         with suppress(driver.Error):  # The commands' own status will tell.
             lane.flush()
 
 
+def issue(command: Callable[..., driver.Event], *arguments: object) -> driver.Event:
+    """Within an action: calls one of the driver's commands, and notes its event before an interrupt can lose it."""
+    _issued.extend(itertools.starmap(command, [arguments]))
+    return _issued[-1]
+
+
 def with_arguments(command: Callable[..., driver.Event], *arguments: object) -> Action:
     """The action that calls one of the driver's commands with `arguments` between its queue and wait list."""
-    return lambda queue, wait_for: command(queue, *arguments, wait_for)
+    return lambda queue, wait_for: issue(command, queue, *arguments, wait_for)
 
 
 def in_sequence(actions: Sequence[Action]) -> Action:

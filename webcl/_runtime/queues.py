@@ -138,16 +138,12 @@ class Request:
         """Enqueues `action` and fills the event. If blocking, it waits for the command and raises its failure."""
         try:
             self._wait_for_held_commands()
-            self._conclude(self.lane.enqueue(action, self.needs, order))
+            self._enqueue(Command(self.lane, action, self.needs), order)
+            self._wait_if_blocking()
         except driver.Error as error:
             raise from_driver(self.call, error) from error
         if self.blocking and (self.lane.in_order or order is Order.MARKER):
             self.lane.note_idle()
-
-    def adopt(self, native: driver.Event) -> None:
-        """Fills the event, for a launch that the caller has enqueued on the lane's borrowed queue."""
-        if self.event is not None:
-            self._conclude(self.lane.adopt(native))
 
     def may_work_inline(self) -> bool:
         """Whether nothing can tell if the command's work is done by the calling thread."""
@@ -161,7 +157,8 @@ class Request:
                 work()
             else:
                 self._wait_for_held_commands()
-                self._conclude(self.lane.enqueue_on_host(work, self.needs))
+                background.run_to_the_end(lambda: self._record(self.lane.enqueue_on_host(work, self.needs)))
+                self._wait_if_blocking()
 
     def _wait_for_held_commands(self) -> None:
         """A blocking call does so before it enqueues, so that one which cannot go on leaves nothing behind."""
@@ -173,11 +170,23 @@ class Request:
                 )
             waiting.wait_until_submitted(self.call, [self.lane.fence, *self.needs])
 
-    def _conclude(self, command: Command) -> None:
+    def _enqueue(self, command: Command, order: Order) -> None:
+        """Even if this is interrupted, the event is filled exactly if the command will run."""
+        try:
+            self.lane.add(command, order)
+            self._record(command)
+        except BaseException:
+            if self.lane.has(command):
+                self._record(command)
+            raise
+
+    def _record(self, command: Command) -> None:
         self.command = command
         if self.stop_flag is not None:
             self.stop_flag.cover(command)
         if self.event is not None:
             self.event.fill(self.queue.context, self.command_type, command)
-        if self.blocking and (status := waiting.wait(self.call, command)) < 0:
+
+    def _wait_if_blocking(self) -> None:
+        if self.blocking and (status := waiting.wait(self.call, self.command)) < 0:
             waiting.raise_failure(self.call, status)
