@@ -3,9 +3,11 @@
 `python -m tests.core.interrupting [KIND...]` prints how many instructions it tried for each kind. A kind is a
 generator: it prepares, yields the call, and is then told whether that returned.
 
-It passes over the code that only checks and computes, unless it is given `--all`, which takes three times as long.
+It tries the instructions that follow a call or begin a line, and passes over the code that only checks and computes.
+With `--all` it tries every instruction, which takes some minutes.
 """
 
+import dis
 import faulthandler
 import os
 import re
@@ -15,6 +17,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
+from itertools import pairwise
 from queue import SimpleQueue
 
 import numpy as np
@@ -189,6 +192,16 @@ def barrier(rig):
 
 
 @kind
+def enqueue_wait_for_events(rig):
+    gate, before = rig.context.createUserEvent(), rig.count()
+    returned = yield partial(rig.queue.enqueueWaitForEvents, [gate])
+    events = [rig.launch(None, WebCLEvent()) for _ in range(2)]
+    gate.setStatus(-1)
+    ran = rig.count() - before
+    assert [event.status for event in events] == [0 if ran else -14] * 2 and ran in (0, 0 if returned else 2)
+
+
+@kind
 def set_number(rig):
     rig.launch()
     before = rig.count()
@@ -356,6 +369,23 @@ def create_buffer(rig):
 
 
 @kind
+def create_sub_buffer(rig):
+    parent = rig.new_buffer(np.arange(16, dtype=np.int32))
+    yield partial(parent.createSubBuffer, webcl.MEM_READ_WRITE, 0, 64)
+    assert rig.read(parent.createSubBuffer(webcl.MEM_READ_WRITE, 0, 64))[15] == 15
+
+
+@kind
+def map_and_unmap(rig):
+    def write(buffer, data):
+        view = rig.queue.enqueueMapBuffer(buffer, True, webcl.MAP_WRITE, 0, 64)
+        np.asarray(view).view(np.int32)[:] = data
+        rig.queue.enqueueUnmapMemObject(buffer, view)
+
+    yield from writing(rig, write)
+
+
+@kind
 def create_queue_and_release_all(rig):
     context, made = webcl.createContext(), []
     yield lambda: (made.append(context.createCommandQueue()), context.releaseAll())
@@ -416,17 +446,25 @@ def build_with_callback(rig):
     assert len(called) == happened
 
 
-def interrupt_somewhere_new(call, tried, modules):
+@cache
+def likeliest(code):
+    """The offsets in `code` at which to interrupt by default."""
+    after_calls = {b.offset for a, b in pairwise(dis.get_instructions(code)) if a.opname.startswith("CALL")}
+    return after_calls | {offset for offset, _ in dis.findlinestarts(code)}
+
+
+def interrupt_somewhere_new(call, tried, everywhere):
     """Interrupts `call` at the first instruction that is not among those `tried`. False if there was none."""
 
     def enter(frame, *_):
-        if modules.match(frame.f_globals.get("__name__", "")):
+        if everywhere or STATEFUL.match(frame.f_globals.get("__name__", "")):
             frame.f_trace_opcodes, frame.f_trace_lines = True, False
             return step
 
     def step(frame, event, _):
         if (
             event == "opcode"
+            and (everywhere or frame.f_lasti in likeliest(frame.f_code))
             and (place := (id(frame.f_code), frame.f_lasti, frame.f_back.f_lasti)) not in tried
         ):
             tried.add(place)
@@ -446,7 +484,7 @@ def interrupt_somewhere_new(call, tried, modules):
     return False
 
 
-def try_every_instruction(rig, steps_of, modules):
+def try_every_instruction(rig, steps_of, everywhere):
     tried, interrupted = set(), None
     while interrupted is not False:
         faulthandler.dump_traceback_later(PATIENCE, exit=True)
@@ -455,7 +493,7 @@ def try_every_instruction(rig, steps_of, modules):
         # The first round loads whatever is loaded at first use.
         if interrupted is None:
             call()
-        returned = interrupted is None or not interrupt_somewhere_new(call, tried, modules)
+        returned = interrupted is None or not interrupt_somewhere_new(call, tried, everywhere)
         with suppress(StopIteration):
             steps.send(returned)
         rig.elsewhere.submit(rig.still_works).result()
@@ -464,6 +502,6 @@ def try_every_instruction(rig, steps_of, modules):
 
 
 if __name__ == "__main__":
-    shared, wanted = Rig(), re.compile("") if "--all" in sys.argv else STATEFUL
+    shared, wanted = Rig(), "--all" in sys.argv
     for name in [each for each in sys.argv[1:] if each != "--all"] or KINDS:
         print(name, try_every_instruction(shared, KINDS[name], wanted), threading.active_count(), flush=True)

@@ -20,7 +20,7 @@ def test_every_instruction_of_each_kind_of_call():
     }
     assert list(rows) == list(KINDS)
     # Dropping an object must run no Python at all, since an interrupt would be lost there.
-    assert [name for name, (tried, _) in rows.items() if tried < 20] == ["drop_user_event"]
+    assert [name for name, (tried, _) in rows.items() if tried < 10] == ["drop_user_event"]
     assert max(threads for _, threads in rows.values()) < 16
 
 
