@@ -1,5 +1,6 @@
 """The caches of PoCL and pyopencl: damaged, locked, unusable or ever growing."""
 
+import os
 import shutil
 import sqlite3
 import sys
@@ -74,6 +75,10 @@ def test_the_entries_are_bounded_and_nothing_else_is_deleted(pocl, tmp_path):
     for other in others:
         other.parent.mkdir(parents=True, exist_ok=True)
         other.write_text("mine")
+    leftovers = [tmp_path / "pocl" / f"tempfile_00000{n}" for n in range(5)]
+    for leftover in leftovers:
+        leftover.touch()
+        os.utime(leftover, (0, 0))
     builds = """
         from webcl._driver import pocl_cache
         pocl_cache.MAX_PROGRAMS = 2
@@ -83,6 +88,7 @@ def test_the_entries_are_bounded_and_nothing_else_is_deleted(pocl, tmp_path):
     assert output_of(SETUP, builds, LAUNCH, **pocl) == "1"
     assert 1 <= len(list(tmp_path.glob("pocl/??/*/program.bc"))) <= 2
     assert all(other.exists() for other in others)
+    assert not any(leftover.exists() for leftover in leftovers)
 
 
 def test_an_unusable_folder_is_replaced_for_as_long_as_the_process_lasts(pocl, tmp_path):
@@ -91,6 +97,15 @@ def test_an_unusable_folder_is_replaced_for_as_long_as_the_process_lasts(pocl, t
     last = "import atexit; atexit.register(lambda: (launch(), print(first())))"
     assert output_of(last, SETUP, TMPDIR=str(tmp_path / "spare"), **pocl) == "1"
     assert not list((tmp_path / "spare").iterdir())
+
+
+@pytest.mark.parametrize("name", ["", "/".join(["x" * 200] * 5)], ids=["empty", "too long"])
+def test_a_name_that_pocl_cannot_take_does_not_hide_the_device(pocl, tmp_path, name):
+    pocl["POCL_CACHE_DIR"] = name and str(tmp_path / name)
+    assert (
+        output_of("import webcl; print(len(webcl.createContext().getInfo(webcl.CONTEXT_DEVICES)))", **pocl)
+        == "1"
+    )
 
 
 @pytest.mark.parametrize(("options", "reason"), [("noexec", "noexec"), ("size=64k", "No space left")])

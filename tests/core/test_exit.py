@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -81,6 +82,29 @@ def test_exit_with_daemon_threads_at_work(steps):
     workers = [f"def work():\n    while True: {step}\nstart(work)\nstart(work)" for step in steps]
     start = "def start(work): threading.Thread(target=work, daemon=True).start()"
     assert output_of(SETUP, start, *workers, "time.sleep(0.2); print(0)") == "0"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only glibc lets a process skip the drivers' destructors")
+@pytest.mark.parametrize(
+    "work",
+    [
+        "spin.setArg(1, Uint32Array([4000000000])); launch(spin); time.sleep(1000)",
+        "while True:\n        try: first()\n        except BaseException: pass",
+        # No flag stops a kernel that has no loop, and each of these may have to be linked.
+        "for n in itertools.cycle(range(1, 4000)): queue.enqueueNDRangeKernel(add, 1, None, [n * 1000])",
+    ],
+    ids=["asleep", "deaf", "far ahead"],
+)
+def test_exit_does_not_wait_for_what_a_daemon_thread_has_left(work):
+    start = "for _ in range(4): threading.Thread(target=work, daemon=True).start()"
+    program = (
+        "import itertools",
+        f"def work():\n    {work}",
+        start,
+        "time.sleep(0.3); signal.alarm(60); sys.exit(3)",
+    )
+    result = run(command_for(SETUP, *program))
+    assert (result.returncode, result.stderr) == (3, "")
 
 
 def test_an_exit_handler_may_join_a_daemon_thread():

@@ -25,9 +25,9 @@ _ENTRY = re.compile("[A-P]{2}/[A-P]{37,38}")
 #: The key of the program, or zeros once the record is out of use, and the tag.
 _RECORD = re.compile("[0-9a-f]{32}-[0-9a-f]{16}")
 _RETIRED = "0" * 32
-#: PoCL leaves an empty one behind at each build.
+#: PoCL leaves an empty file of such a name behind at each build.
 _LEFTOVER = re.compile(r"tempfile[_-][\w-]{6,14}")
-_HOUR = 3600
+_MINUTE = 60
 
 #: By its path in the cache: the checksum of a file, or "entry".
 Contents = dict[str, str]
@@ -95,6 +95,7 @@ def _write(record: Path, contents: Contents) -> None:
 def _note_use(record: Path, new_entries: set[str]) -> None:
     if not _used:
         atexit.register(_note_kernels)
+        _sweep_leftovers()
     _used.add(record)
     if not new_entries:
         os.utime(record)
@@ -186,8 +187,11 @@ def _evict(records: list[Path]) -> None:
                 if not stamp.exists() or stamp.stat().st_mtime <= last_use:
                     cache_folder.remove_tree(entry)
             record.unlink()
-    for each in os.scandir(pocl_folder.path):
-        with suppress(OSError):
-            facts = each.stat()
-            if _LEFTOVER.fullmatch(each.name) and not facts.st_size and facts.st_mtime < time.time() - _HOUR:
-                os.unlink(each)
+    _sweep_leftovers()
+
+
+def _sweep_leftovers() -> None:
+    with suppress(OSError):
+        for file in cache_folder.oldest(Path(pocl_folder.path), _LEFTOVER, MAX_PROGRAMS):
+            if not (facts := file.stat()).st_size and facts.st_mtime < time.time() - _MINUTE:
+                file.unlink()

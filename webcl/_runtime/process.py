@@ -161,14 +161,10 @@ class _Drain:
         self._wait_until(background.idle)
 
     def _finish(self, lane: lanes.Lane) -> None:
-        last = lane.adopt(
-            driver.marker(lane.borrow(), None)
-        )  # For what the driver has, ahead of whatever is held.
+        # A marker for what the driver has, ahead of whatever is held.
+        last, skip_destructors = lane.adopt(driver.marker(lane.borrow(), None)), _skipper_of_destructors()
         lane.flush()
-        skip_destructors = _skipper_of_destructors()
-        self._wait_until(
-            lambda: last.status() <= cl.COMPLETE or bool(skip_destructors and self._is_stuck(lane))
-        )
+        self._wait_until(lambda: last.status() <= cl.COMPLETE or (skip_destructors and self._is_stuck(lane)))
         if skip_destructors and last.status() > cl.COMPLETE:
             _leak_everything()
             skip_destructors()
@@ -182,7 +178,7 @@ class _Drain:
         """Whether stopping has not helped, as it does not with native kernels, or those still to be linked."""
         return lane in self._stopped and time.monotonic() - self._began > 2 * _GRACE
 
-    def _wait_until(self, condition: Callable[[], bool]) -> None:
+    def _wait_until(self, condition: Callable[[], object]) -> None:
         began = time.monotonic()
         while not condition():
             time.sleep(min((time.monotonic() - began) / 10, background.PATIENCE))
