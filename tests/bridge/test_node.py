@@ -1,6 +1,7 @@
 """`webcl run script.js` as a command: what passes through, and how it ends."""
 
 import json
+import shutil
 import signal
 import subprocess
 
@@ -219,3 +220,23 @@ def test_an_endless_kernel_does_not_hold_up_the_end(script, last, ending, status
 
 def test_a_signal_to_node_is_the_status(script):
     assert webcl_run(script("process.kill(process.pid, 'SIGKILL')")).returncode == 128 + signal.SIGKILL
+
+
+def test_it_ends_when_node_is_killed_during_an_endless_kernel(tmp_path):
+    (tmp_path / "a.js").write_text("""
+        const context = webcl.createContext(), queue = context.createCommandQueue();
+        const program = context.createProgram("kernel void spin(volatile global int* a) { while (!a[0]) a[1]++; }");
+        program.build();
+        const kernel = program.createKernel("spin");
+        kernel.setArg(0, context.createBuffer(webcl.MEM_READ_WRITE, 8));
+        queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+        require("child_process").exec(`sleep 0.3; kill -9 ${process.pid}`);
+        queue.finish();""")
+    assert webcl_run(tmp_path / "a.js").returncode == 137
+
+
+def test_it_works_from_inside_a_package_of_es_modules(tmp_path):
+    shutil.copytree(processes.ROOT / "webcl", tmp_path / ".venv/webcl")
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    (tmp_path / "a.js").write_text("console.log(typeof webcl, typeof require)")
+    assert webcl_run("a.js", cwd=tmp_path, PYTHONPATH=str(tmp_path / ".venv")).stdout == "object undefined\n"

@@ -1,5 +1,6 @@
 """A page is untrusted: each guard of the server, tried on one that these tests start."""
 
+import base64
 import json
 from contextlib import closing
 from http.client import HTTPConnection
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 
 import webcl
 from webcl._bridge import protocol, table
-from webcl._bridge.server import MOST_PAGES, serving, with_client
+from webcl._bridge.files import with_client
+from webcl._bridge.server import MOST_PAGES, serving
 from webcl._bridge.session import Session
 
 
@@ -24,16 +26,21 @@ def server(tmp_path_factory):
     (folder / "link.txt").symlink_to(top / "private.txt")
     (folder / "loop").symlink_to(folder / "loop")
     (folder / "index.html").write_text("<p>page")
+    (folder / "demo").mkdir()
+    (folder / "demo/index.html").symlink_to(top / "private.txt")
     (folder / "kernel é.cl").write_text("kernel")
     with serving(folder, strict=False) as server:
         yield server
 
 
-def fetch(server, path, body=None, **changes):
+def fetch(server, path, body=None, *, method=None, base=None, **changes):
     """The response to a request as the page's browser would make it, but for `changes` to its headers."""
     headers = {"Host": server.host, "Origin": server.origin, "Cookie": f"other=1; {server.cookie}"} | changes
     with closing(HTTPConnection(*server.server_address, timeout=60)) as connection:
-        method = "GET" if body is None else "POST"
+        method, path = (
+            method or ("GET" if body is None else "POST"),
+            (server.base if base is None else base) + path,
+        )
         connection.request(method, path, body, {name: value for name, value in headers.items() if value})
         response = connection.getresponse()
         response.body = response.read()
@@ -48,6 +55,7 @@ class Page:
     def send(self, text, data=b""):
         """The result, and the error if there is one."""
         body = fetch(self.server, self.path, protocol.HEADER.pack(len(text), len(data)) + text + data).body
+        body = base64.b64decode(body)
         result, *news = json.loads(body[8 : 8 + protocol.HEADER.unpack(body[:8])[0]])
         return result, news[0].get("error") if news else None
 
@@ -69,17 +77,20 @@ def test_it_listens_on_loopback_only(server):
 
 def test_the_address_hands_over_the_secret(server):
     response = fetch(
-        server, server.address_of(server.folder / "index.html").removeprefix(server.origin), Cookie=None
+        server,
+        server.address_of(server.folder / "index.html").removeprefix(server.origin),
+        base="",
+        Cookie=None,
     )
-    assert response.headers["Location"] == f"{server.origin}/index.html"
-    assert response.headers["Set-Cookie"] == f"{server.cookie}; Path=/; HttpOnly; SameSite=Strict"
+    assert response.headers["Location"] == f"{server.origin}{server.base}/index.html"
+    assert response.headers["Set-Cookie"] == f"{server.cookie}; Path={server.base}/; HttpOnly; SameSite=Lax"
     assert server.secret.encode() not in fetch(server, "/.webcl/client.js").body
     with serving(server.folder, strict=True) as another:
         assert another.secret != server.secret
 
 
 @pytest.mark.parametrize(
-    "change", [{"Cookie": None}, {"Cookie": "webcl=é"}, {"Host": "example.invalid"}], ids=str
+    "change", [{"Cookie": None}, {"Cookie": "webcl=é"}, {"Host": "example.invalid"}, {"base": ""}], ids=str
 )
 @pytest.mark.parametrize(
     ("path", "body"), [("/index.html?guess", None), ("/.webcl/client.js", None), ("/.webcl/open", b"")]
@@ -109,6 +120,7 @@ def test_files_are_served_to_this_origin_alone(server):
         "/%2e%2e%2fprivate.txt",
         "/../site-private.txt",
         "/link.txt",
+        "/demo/",
         "/.git/private.txt",
         "/{top}/private.txt",
         "/loop",
@@ -120,11 +132,46 @@ def test_nothing_outside_the_folder_is_served(server, path):
     assert fetch(server, path.format(top=server.folder.parent)).status == 404
 
 
+def test_a_pages_absolute_path_leads_into_the_folder(server):
+    page = f"{server.origin}{server.base}/index.html"
+    response = fetch(server, "/a.js?v=1", base="", Cookie=None, Referer=page)
+    assert response.headers["Location"] == f"{server.origin}{server.base}/a.js?v=1"
+    refused = fetch(server, "/index.html", base="", Referer=f"{server.origin}/index.html")
+    assert refused.status == 403 and server.base.encode() not in refused.body
+
+
+def test_a_folder_gets_its_slash_and_a_missing_file_is_named(server):
+    assert fetch(server, "/demo?n=1").headers["Location"] == f"{server.origin}{server.base}/demo/?n=1"
+    assert "no file /lib/é.js" in fetch(server, "/lib/%C3%A9.js").body.decode()
+
+
+@pytest.mark.parametrize(
+    ("asked", "status", "where", "body"),
+    [
+        ("bytes=1-2", 206, "bytes 1-2/6", b"er"),
+        ("bytes=4-", 206, "bytes 4-5/6", b"el"),
+        ("bytes=4-99", 206, "bytes 4-5/6", b"el"),
+        ("bytes=-3", 206, "bytes 3-5/6", b"nel"),
+        ("bytes=6-", 416, "bytes */6", b""),
+        ("bytes=0-0,2-2", 200, None, b"kernel"),
+    ],
+)
+def test_ranges_and_head(server, asked, status, where, body):
+    for method, expected in (("GET", body), ("HEAD", b"")):
+        response = fetch(server, "/kernel%20%C3%A9.cl", method=method, Range=asked)
+        assert (response.status, response.headers["Content-Range"], response.body) == (
+            status,
+            where,
+            expected,
+        )
+        assert response.headers["Content-Length"] == str(len(body))
+
+
 @pytest.mark.parametrize(
     "prologue", [b"", b"\xef\xbb\xbf", b"<!DOCTYPE html>", b"\xef\xbb\xbf\r\n<!-- > -->\r\n<!doctype html>"]
 )
 def test_the_client_follows_the_doctype(prologue):
-    assert with_client(prologue + b"<p>").startswith(prologue + b"<script")
+    assert with_client(prologue + b"<p>", "/client.js").startswith(prologue + b"<script")
 
 
 @pytest.mark.parametrize("verb", ["call", "get", "new"])

@@ -63,6 +63,12 @@ def test_a_cpu_can_pose_as_a_gpu(monkeypatch):
     program = type(webcl.WebCL)().createContext().createProgram("kernel void one(global int* a) { *a = 1; }")
     program.build()
     assert program.createKernel("one").getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE) == 256
+    assert device.getInfo(webcl.DEVICE_MAX_WORK_ITEM_SIZES) == [256] * 3
+    assert device.getInfo(webcl.DEVICE_MAX_WORK_GROUP_SIZE) == 256
+    assert device.getInfo(webcl.DEVICE_PREFERRED_VECTOR_WIDTH_CHAR) == 1
+    kernel, context = program.createKernel("one"), program.getInfo(webcl.PROGRAM_CONTEXT)
+    kernel.setArg(0, context.createBuffer(webcl.MEM_READ_WRITE, 4))
+    context.createCommandQueue().enqueueNDRangeKernel(kernel, 1, None, [512], [512])
 
 
 def test_a_missing_linker_is_an_error_before_the_launch(tmp_path):

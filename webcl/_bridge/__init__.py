@@ -7,10 +7,12 @@ for a page, which `chromium` can show without a window.
 
 from pathlib import Path
 
+PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+
 
 class HostError(Exception):
     """Node or the browser cannot be started, or has gone. The message is for the user."""
 
 
 def is_page(program: Path) -> bool:
-    return program.suffix.lower() in (".html", ".htm")
+    return program.suffix.lower() in PAGE_SUFFIXES

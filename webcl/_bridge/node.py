@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from io import BufferedReader, FileIO, TextIOWrapper
@@ -22,7 +23,7 @@ from webcl._bridge.options import Options
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
 from webcl._memory.host import Bytes
-from webcl._runtime import waiting
+from webcl._runtime import stopping, waiting
 
 _PIPE_SIZE = 1 << 20
 #: Bytes to ask for first. Python allocates this many quickly, and most requests are shorter.
@@ -142,6 +143,12 @@ def _share_interrupt(process: "subprocess.Popen[bytes]") -> None:
     signal.signal(signal.SIGINT, interrupted)
 
 
+def _stop_kernels_after(process: "subprocess.Popen[bytes]") -> None:
+    """Node may be killed while this side waits for a kernel on its behalf."""
+    process.wait()
+    stopping.stop_everything()
+
+
 def _in_foreground() -> bool:
     with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
         return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
@@ -160,6 +167,7 @@ def run(script: Path, arguments: Sequence[str], options: Options) -> int:
         closing(greet(child, options)) as session,
     ):
         _share_interrupt(child.process)
+        threading.Thread(target=_stop_kernels_after, args=[child.process], daemon=True).start()
         serve(child, session, itertools.count())
     status = child.process.returncode
     return status if status >= 0 else 128 - status

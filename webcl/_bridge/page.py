@@ -24,9 +24,14 @@ _SETTLE = "window[Symbol.for('webcl.settle')]?.()"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+def _complain(text: str) -> None:
+    print(_CONTROLS.sub("\ufffd", f"webcl: {text}"), file=sys.stderr, flush=True)
+
+
 def show(page: Path, folder: Path, options: Options) -> int:
     """Serves the page until Ctrl-C."""
     with serving(folder, **options._asdict()) as server:
+        server.listener = _complain
         address = server.address_of(page)
         print(f"Serving {address}\nPress Ctrl-C to stop.", flush=True)
         if not webbrowser.open(address):
@@ -49,6 +54,7 @@ def run_headless(
     """Returns 1 if the page left an exception uncaught, and otherwise 0."""
     program = chromium.find_chromium()
     with serving(folder, **options._asdict()) as server, chromium.launched(program) as browser:
+        server.listener = _complain
         visit = Visit(browser, server)
         browser.post("Page.navigate", visit.tab, url=server.address_of(page))
         visit.follow(seconds)
@@ -105,17 +111,14 @@ class Visit:
         elif event == "Page.javascriptDialogOpening":
             self._print(f"{about['type']}: {about['message']}", problem=False)
         elif event == "Log.entryAdded" and about["entry"]["source"] == "network":
-            self._report_missing(about["entry"].get("url", "").removeprefix(self._server.origin))
+            if not (address := about["entry"].get("url", "")).startswith(f"{self._server.origin}/"):
+                self._print(f"webcl: cannot load {address}", problem=True)  # The server tells of its own.
         elif event == "Inspector.targetCrashed":
             raise HostError("the page crashed in Chromium")
 
-    def _report_missing(self, address: str) -> None:
-        if address != "/favicon.ico":
-            advice = f" (serving {self._server.folder}; see --root)" if address.startswith("/") else ""
-            self._print(f"webcl: cannot load {address}{advice}", problem=True)
-
     def _print(self, text: str, *, problem: bool) -> None:
         self._lines += 1
+        text = text.replace(self._server.origin + self._server.base, self._server.origin)
         print(_CONTROLS.sub("\ufffd", text), file=sys.stderr if problem else sys.stdout, flush=True)
 
 

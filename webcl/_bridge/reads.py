@@ -23,7 +23,7 @@ from webcl._idl import values
 from webcl._idl.errors import show
 from webcl._memory import regions
 from webcl._memory.host import Bytes, byte_range
-from webcl._memory.objects import Image
+from webcl._memory.objects import Buffer, Image
 from webcl._memory.regions import Box, Layout
 from webcl._runtime.events import Event
 from webcl._runtime.lanes import Command
@@ -79,12 +79,14 @@ class Reads:
 
     def map(self, method: MethodType, given: Sent, arguments: Decoded) -> object:
         """The client makes an array for the view, which is then filled like any other."""
-        view, _, command = self._enqueue(method, arguments, "blocking")
+        view, call, command = self._enqueue(method, arguments, "blocking")
         assert isinstance(view, np.ndarray)
         number = next(self._view_numbers)
         self._mapped[number] = view
         self.pending[number] = Read(byte_range(view, 0, view.size), regions.span(view.size), command)
-        return View(number, view.size)
+        buffer = valid(call.name, "buffer", arguments[0], Buffer)
+        uses_array = buffer.host_flags & cl.MEM_USE_HOST_PTR and buffer.parent_handle is None
+        return View(number, view.size, int(arguments[3]) if uses_array else None)
 
     def unmap(self, method: MethodType, given: Sent, arguments: Decoded) -> object:
         match given:
@@ -138,6 +140,8 @@ class View(NamedTuple):
 
     number: int
     size: int
+    #: Where it starts in the array that the buffer was made from, if it is to be a part of that.
+    start: int | None
 
 
 def _written(call: Call, destination: Picture | Bytes) -> Box:

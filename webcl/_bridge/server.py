@@ -2,31 +2,33 @@
 
 - Every request must name this server in Host, which defeats DNS rebinding, and hold the run's secret. The
   browser gets that from the first address it opens, and keeps it in a cookie that scripts cannot read.
+- A browser sends a cookie to every port of its host. So the folder is served under a random path, to which the
+  cookie is confined. A page's request for a path outside that, such as /common/util.js, is redirected into it.
 - A WebCL call must also come from this origin, and other origins may neither embed nor frame our files.
 - No file is served from outside the folder, whatever the path or a link says, and no hidden one.
 - Each page has a session of its own, which has only the table's members.
 """
 
-import codecs
+import base64
 import json
 import mimetypes
 import re
 import secrets
-import shutil
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
+from typing import BinaryIO
 from urllib.parse import quote, unquote
 
-from webcl._bridge import protocol, table
+from webcl._bridge import files, protocol, table
 from webcl._bridge.options import Options
-from webcl._bridge.protocol import HEADER, Message
+from webcl._bridge.protocol import HEADER, Data, Message
 from webcl._bridge.session import Session
 from webcl._bridge.tracing import Tracing
 from webcl._idl.errors import WebCLException
@@ -37,9 +39,10 @@ MOST_PAGES = 64
 
 _OURS = "/.webcl"
 _SOURCES = ("client.js", "tracing.js", "page.js")
-_TAG = f'<script src="{_OURS}/client.js"></script>'.encode()
-#: What must stay ahead of our script: after anything else, a browser ignores the doctype.
-_PROLOGUE = re.compile(rb"(\xef\xbb\xbf)?((\s|<!--.*?-->|<\?.*?>)*+<!doctype[^>]*>)?", re.I | re.S)
+#: Bytes of a file that are sent in one go.
+_PIECE = 1 << 16
+#: How many different things are said about a run's pages.
+_MOST_REPORTS = 100
 
 
 class Refusal(Exception):
@@ -58,11 +61,16 @@ class Server(ThreadingHTTPServer):
         self.entry = ""
         self.host = f"127.0.0.1:{self.server_address[1]}"
         self.origin = f"http://{self.host}"
+        #: The path under which the folder is served.
+        self.base = f"/{secrets.token_hex(8)}"
         self.secret = secrets.token_urlsafe(24)
         self.cookie = f"webcl-{self.server_address[1]}={self.secret}"
         #: How many files and calls have been asked for, from which one can tell that a page has gone quiet.
         self.requests = 0
         self.sessions: dict[str, tuple[Session, threading.Lock]] = {}
+        #: Is told what the user should know, and a page may keep to itself: a missing file, a failed build.
+        self.listener: Callable[[str], None] = lambda text: None
+        self._reported: set[str] = set()
 
     def server_bind(self) -> None:
         """Leaves out HTTPServer's look-up of the host's name, which can take seconds."""
@@ -75,14 +83,22 @@ class Server(ThreadingHTTPServer):
 
     def script(self) -> bytes:
         limits = [protocol.TEXT_LIMIT, protocol.PAGE_LIMIT]
-        own = {"table": self.table, "limits": limits, "address": self.origin + _OURS, "entry": self.entry}
+        places = {"address": self.origin + self.base + _OURS, "entry": self.base + self.entry}
+        own = {"table": self.table, "limits": limits, **places}
         settings = json.dumps(own | self.options.for_client())
         sources = "\n".join((table.SCRIPTS / name).read_text(encoding="utf-8") for name in _SOURCES)
         return f"((module) => {{\n{sources}\nstartPage({settings});\n}})();\n".encode()
 
+    def report(self, text: str) -> None:
+        if text not in self._reported and len(self._reported) < _MOST_REPORTS:
+            self._reported.add(text)
+            self.listener(text)
+
     def open_session(self) -> str:
         name = secrets.token_hex(8)
-        self.sessions[name] = self.options.session(self.table, protocol.PAGE_LIMIT), threading.Lock()
+        session = self.options.session(self.table, protocol.PAGE_LIMIT)
+        session.serve_page(self.report)
+        self.sessions[name] = session, threading.Lock()
         for oldest in list(self.sessions)[:-MOST_PAGES]:
             self.close_session(oldest)
         return name
@@ -122,32 +138,40 @@ class Handler(BaseHTTPRequestHandler):
         """Keeps quiet: the terminal is for the page's console."""
 
     def do_GET(self) -> None:
-        path, _, query = self.path.partition("?")
+        server = self.server
+        path, mark, query = self.path.partition("?")
         try:
-            is_first = self._admit(query)
-            self.server.requests += 1
-            if is_first:
-                cookie = f"{self.server.cookie}; Path=/; HttpOnly; SameSite=Strict"
-                self._send(
-                    [],
-                    status=HTTPStatus.SEE_OTHER,
-                    headers={"Location": self.server.origin + path, "Set-Cookie": cookie},
-                )
+            self._check_host()
+            if _same(query, server.secret):
+                # Lax, since the address may have been clicked on another site's page.
+                cookie = f"{server.cookie}; Path={server.base}/; HttpOnly; SameSite=Lax"
+                self._redirect(path, {"Set-Cookie": cookie})
+            elif not _under(server.base, path) and _under(
+                server.origin + server.base, self.headers["Referer"]
+            ):
+                self._redirect(self.path)
+            elif (path := self._admit(path)) == f"{_OURS}/alive":
+                self._send([])
             elif path == f"{_OURS}/client.js":
-                self._send([self.server.script()], "text/javascript; charset=utf-8")
+                self._send([server.script()], "text/javascript; charset=utf-8")
             else:
-                self._send_file(path)
+                server.requests += 1
+                self._send_file(path, mark + query)
         except Refusal as refusal:
             self._refuse(*refusal.args)
 
+    do_HEAD = do_GET
+
     def do_POST(self) -> None:
         try:
-            self._admit("")
+            self._check_host()
+            path = self._admit(self.path)
             if self.headers.get("Origin") != self.server.origin:
                 raise Refusal(HTTPStatus.FORBIDDEN, f"calls must come from {self.server.origin}")
-            match self.path.split("/")[1:]:
+            match path.split("/")[1:]:
                 case [".webcl", "call", name]:
-                    self._send(self._answer(name))
+                    # A blocking request can only give text, and a browser decodes this the most quickly.
+                    self._send([base64.b64encode(b"".join(self._answer(name)))], "text/plain; charset=utf-8")
                 case [".webcl", "open"] if not self._length():
                     self._send([self.server.open_session().encode()])
                 case [".webcl", "close", name] if not self._length():
@@ -160,16 +184,18 @@ class Handler(BaseHTTPRequestHandler):
         except WebCLException as error:
             self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, str(error))
 
-    def _admit(self, query: str) -> bool:
-        """Checks the host and the secret. Returns whether that came in `query`, and not in the cookie."""
+    def _check_host(self) -> None:
         if self.headers.get("Host") != self.server.host:
             raise Refusal(HTTPStatus.FORBIDDEN, f"this server answers only to {self.server.host}")
-        if secrets.compare_digest(query.encode(), self.server.secret.encode()):
-            return True
-        cookies = [cookie.strip().encode() for cookie in self.headers.get("Cookie", "").split(";")]
-        if not any(secrets.compare_digest(cookie, self.server.cookie.encode()) for cookie in cookies):
+
+    def _admit(self, path: str) -> str:
+        """Checks the base and the cookie, and returns the path within the base."""
+        cookies = self.headers.get("Cookie", "").split(";")
+        if not _under(self.server.base, path) or not any(
+            _same(each.strip(), self.server.cookie) for each in cookies
+        ):
             raise Refusal(HTTPStatus.FORBIDDEN, "open the whole address that `webcl run` printed")
-        return False
+        return path.removeprefix(self.server.base)
 
     def _length(self) -> int:
         length = self.headers.get("Content-Length", "")
@@ -178,43 +204,90 @@ class Handler(BaseHTTPRequestHandler):
         return int(length)
 
     def _answer(self, name: str) -> Message:
-        length = self._length()
-        header = self.rfile.read(min(length, HEADER.size))
-        sizes = HEADER.unpack(header.ljust(HEADER.size, b"\0"))
-        if sizes[0] > protocol.TEXT_LIMIT or sizes[1] > protocol.PAGE_LIMIT:
-            limits = f"{protocol.TEXT_LIMIT} bytes of text and {protocol.PAGE_LIMIT} of arrays"
-            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a message may hold {limits}, got {sizes}")
-        if len(header) < HEADER.size or HEADER.size + sum(sizes) != length:
-            raise Refusal(HTTPStatus.BAD_REQUEST, f"a message of {length} bytes cannot have parts of {sizes}")
+        """The reply to the last message of a request. Any before it are a batch, and get none."""
+        left = self._length()
+        sizes = self._next_sizes(left)
         if (found := self.server.sessions.get(name)) is None:
             raise Refusal(HTTPStatus.GONE, "this page's WebCL objects are gone; reload it")
         session, turn = found
         with turn:
-            text, data = self.rfile.read(sizes[0]), session.memory.take(sizes[1])
-            if len(text) + self.rfile.readinto(data.data) < sum(sizes):
-                raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short")
             waiting.event_loop.alone = True
-            reply = session.answer(text, data)
-        self.server.requests += not protocol.only_waits(text)
-        return reply
+            while True:
+                text = self.rfile.read(sizes[0])
+                data = self.rfile.read(sizes[1]) if sizes[1] < _PIECE else self._read_into(session, sizes[1])
+                if len(text) + len(data) < sum(sizes):
+                    raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short")
+                if not (left := left - HEADER.size - sum(sizes)):
+                    reply = session.answer(text, data)
+                    self.server.requests += not protocol.only_waits(text)
+                    return reply
+                sizes = self._next_sizes(left)
+                session.perform_unanswered(text, data)
+                self.server.requests += 1
 
-    def _send_file(self, path: str) -> None:
+    def _next_sizes(self, left: int) -> tuple[int, int]:
+        header = self.rfile.read(min(left, HEADER.size))
+        if len(header) < HEADER.size:
+            raise Refusal(HTTPStatus.BAD_REQUEST, "the message was cut short")
+        sizes = HEADER.unpack(header)
+        if sizes[0] > protocol.TEXT_LIMIT or sizes[1] > protocol.PAGE_LIMIT:
+            limits = f"{protocol.TEXT_LIMIT} bytes of text and {protocol.PAGE_LIMIT} of arrays"
+            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"a message may hold {limits}, got {sizes}")
+        if HEADER.size + sum(sizes) > left:
+            raise Refusal(HTTPStatus.BAD_REQUEST, f"a message of {left} bytes cannot have parts of {sizes}")
+        return sizes
+
+    def _read_into(self, session: Session, size: int) -> Data:
+        data = session.memory.take(size)
+        return data if self.rfile.readinto(data.data) == size else b""
+
+    def _send_file(self, path: str, query: str) -> None:
         folder = self.server.folder
+        file = files.find(folder, path)
+        if file is not None and file.is_dir():
+            if not path.endswith("/"):  # Or its page would look for its own files one folder up.
+                return self._redirect(f"{path}/{query}")
+            file = files.find(folder, path := f"{path}index.html")
         try:
-            file = (folder / unquote(path).lstrip("/")).resolve()
-            file = (file / "index.html").resolve() if file.is_dir() else file
-            if any(part.startswith(".") for part in file.relative_to(folder).parts) or not file.is_file():
-                raise FileNotFoundError
-            stream = file.open("rb")
-        except (OSError, ValueError, RuntimeError):
-            raise Refusal(HTTPStatus.NOT_FOUND, "the folder being served has no such file") from None
+            stream = None if file is None else file.open("rb")
+        except OSError:
+            stream = None
+        if file is None or stream is None:
+            problem = f"cannot load {unquote(path)} (serving {folder}; see --root)"
+            if path != "/favicon.ico":
+                self.server.report(problem)
+            raise Refusal(
+                HTTPStatus.NOT_FOUND, f"the folder being served has no file {unquote(path)}; see --root"
+            )
         kind = mimetypes.guess_type(file)[0] or "text/plain"
         with stream:
-            if kind == "text/html":
-                self._send([with_client(stream.read())], kind)
+            if kind in files.PAGE_TYPES:
+                self._send(
+                    [files.with_client(stream.read(), f"{self.server.base}{_OURS}/client.js", kind)], kind
+                )
             else:
-                self._begin(HTTPStatus.OK, kind, file.stat().st_size, {})
-                shutil.copyfileobj(stream, self.wfile)
+                self._send_bytes(stream, kind, file.stat().st_size)
+
+    def _send_bytes(self, stream: BinaryIO, kind: str, size: int) -> None:
+        """All of a file, or the range that was asked for, without which a video cannot seek."""
+        part = files.asked_range(self.headers.get("Range", ""), size)
+        if part is None:
+            self._begin(HTTPStatus.OK, kind, len(part := range(size)), {"Accept-Ranges": "bytes"})
+        elif part:
+            where = {"Content-Range": f"bytes {part[0]}-{part[-1]}/{size}"}
+            self._begin(HTTPStatus.PARTIAL_CONTENT, kind, len(part), where)
+        else:
+            self._begin(
+                HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE, kind, 0, {"Content-Range": f"bytes */{size}"}
+            )
+        if self.command != "HEAD":
+            stream.seek(part.start if part else 0)
+            for at in part[::_PIECE]:
+                self.wfile.write(stream.read(min(_PIECE, part.stop - at)))
+
+    def _redirect(self, path: str, headers: dict[str, str] | None = None) -> None:
+        address = self.server.origin + self.server.base + quote(path, safe="%/?&=:;,+@!$'()*~")
+        self._send([], status=HTTPStatus.SEE_OTHER, headers={"Location": address, **(headers or {})})
 
     def _refuse(self, status: HTTPStatus, reason: str) -> None:
         # Closing, since the body may be unread.
@@ -228,7 +301,7 @@ class Handler(BaseHTTPRequestHandler):
         headers: dict[str, str] | None = None,
     ) -> None:
         self._begin(status, kind, sum(map(len, pieces)), headers or {})
-        for piece in pieces:
+        for piece in pieces if self.command != "HEAD" else ():
             self.wfile.write(piece)
 
     def _begin(self, status: HTTPStatus, kind: str, length: int, headers: dict[str, str]) -> None:
@@ -245,10 +318,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
 
-def with_client(page: bytes) -> bytes:
-    """The page, with the client as its first script."""
-    if page.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        page = page.decode("utf-16", errors="replace").encode("utf-8-sig")
-    prologue = _PROLOGUE.match(page)
-    at = prologue.end() if prologue else 0
-    return page[:at] + _TAG + page[at:]
+def _same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(), secret.encode())
+
+
+def _under(base: str, path: str | None) -> bool:
+    return path is not None and _same(path[: len(base) + 1], f"{base}/")

@@ -19,11 +19,13 @@ from typing import Any, NamedTuple
 
 import webcl
 import webcl.strict
+from webcl import constants as cl
 from webcl._api.devices import device_state
 from webcl._api.resource import unwrap
-from webcl._bridge import protocol
+from webcl._bridge import numbers, protocol
 from webcl._bridge.protocol import Data, Memory, Message, ProtocolError
 from webcl._bridge.reads import Decoded, Reads, Sent
+from webcl._bridge.repeats import Repeats
 from webcl._bridge.table import Table, members
 from webcl._bridge.values import Argument, Decoder, Objects
 from webcl._dialects.forms import Forms
@@ -31,11 +33,14 @@ from webcl._dialects.root import Extension
 from webcl._dialects.table import FORMS
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show
+from webcl._kernels.programs import Program
 from webcl._runtime import background, waiting
 from webcl._runtime.resources import Resource
 
 #: Plain OpenCL would let a page out of its buffers, and WebGL's objects are in another process.
 WITHHELD = frozenset({"WEBCL_native", "KHR_gl_sharing"})
+
+_REPORTED = ("DEVICE_NOT_FOUND", "BUILD_PROGRAM_FAILURE")
 
 _decode = json.JSONDecoder().raw_decode
 
@@ -55,6 +60,7 @@ class Method(NamedTuple):
     most: int
     #: What makes the call, if it involves JavaScript's memory.
     through: Callable[[MethodType, Sent, Decoded], object] | None
+    numbers: numbers.Positions
 
 
 class Due(NamedTuple):
@@ -105,6 +111,15 @@ class Session:
         self._forgotten: deque[int] = deque()
         self._changed = threading.Event()
         self._reads = Reads(api.WebCLEvent, self._forms, self._changed.set)
+        self._repeats: Repeats | None = None
+        self._report: Callable[[str], None] = lambda text: None
+        #: What the latest call has shown about batches, and the failure of one that was in a batch.
+        self._shapes: dict[str, object] = {}
+        self._late: Exception | None = None
+
+    def serve_page(self, report: Callable[[str], None]) -> None:
+        """A page batches its calls. Its errors reach no terminal, so those that need the user go to `report`."""
+        self._repeats, self._report = Repeats(), report
 
     def expose(self, value: object) -> object:
         """Gives JavaScript an object that no call leads to."""
@@ -116,8 +131,11 @@ class Session:
     def answer(self, text: bytes, data: Data) -> Message:
         """The reply to a request. Whatever goes wrong is reported in it."""
         try:
-            result = self._perform(text, data)
-            if self._reads.pending or self._due or self._forgotten:
+            if self._late is not None:
+                late, self._late, self._shapes = self._late, None, {"forget": True}
+                raise late
+            result = self._perform(text, data, self._repeats)
+            if self._reads.pending or self._due or self._forgotten or self._shapes:
                 return self._with_news(self._objects.encode(result), {})
             if result is None:
                 return protocol.NOTHING
@@ -125,9 +143,18 @@ class Session:
                 return protocol.integer_reply(result)
             return protocol.reply(self._objects.encode(result))
         except Exception as error:
+            if isinstance(error, WebCLException) and error.name in _REPORTED:
+                self._report(error.message)
             return self._with_news(None, {"error": _describe(error)})
 
-    def _perform(self, text: bytes, data: Data) -> object:
+    def perform_unanswered(self, text: bytes, data: Data) -> None:
+        """Makes a call of a batch. Should it fail after all, the next request gets its error."""
+        try:
+            self._perform(text, data, None)
+        except Exception as error:
+            self._late = self._late or error
+
+    def _perform(self, text: bytes, data: Data, repeats: Repeats | None) -> object:
         try:
             request = _parse_short(text) if len(text) < _SHORT else _parse(text)
             verb, number, name, given, waiting.event_loop.in_callback, dropped = request
@@ -135,7 +162,9 @@ class Session:
                 self._objects.drop(each)
             target = self._objects.find(number)
             if verb == "call":
-                most, through = self._methods.get((type(target), name)) or self._method(target, name)
+                most, through, converted = self._methods.get((type(target), name)) or self._method(
+                    target, name
+                )
                 self._call, arguments = None, [*given]
                 for at, value in enumerate(arguments):
                     if type(value) is not int:
@@ -151,9 +180,13 @@ class Session:
                 self._forms.parameters(inspect.unwrap(getattr(target, name)), arguments) if through else ()
             )
             del arguments[max(most, len(older)) :]
-        if through:
-            return through(getattr(target, name), given, arguments)
-        return getattr(target, name)(*arguments)
+        if converted:
+            numbers.convert(arguments, converted)
+        method = getattr(target, name)
+        result = through(method, given, arguments) if through else method(*arguments)
+        if repeats is not None and result is None:
+            self._shapes = repeats.news(target, name, arguments)
+        return result
 
     def _method(self, target: object, name: str) -> Method:
         interface = self._objects.interface_of(target)
@@ -164,7 +197,10 @@ class Session:
         positional = [p for p in parameters if p.kind not in (p.KEYWORD_ONLY, p.VAR_KEYWORD)]
         endless = any(p.kind is p.VAR_POSITIONAL for p in positional)
         through = getattr(self._reads, row["memory"]) if "memory" in row else None
-        self._methods[type(target), name] = Method(sys.maxsize if endless else len(positional), through)
+        converted = {} if self._table["strict"] else numbers.positions([p.name for p in positional])
+        self._methods[type(target), name] = Method(
+            sys.maxsize if endless else len(positional), through, converted
+        )
         return self._methods[type(target), name]
 
     def _other(self, verb: object, target: object, name: object) -> object:
@@ -204,9 +240,16 @@ class Session:
         while self._due:
             call, position, arguments = self._due.popleft()
             if call.is_wanted():
+                self._report_builds(call)
                 places = {id(value): Argument(index) for index, value in call.arguments.items()}
                 return [call.number, position, [places.get(id(value), value) for value in arguments]]
         return None
+
+    def _report_builds(self, call: Call) -> None:
+        for program in map(unwrap, call.subjects):
+            for build in program.builds.values() if isinstance(program, Program) else ():
+                if build.status == cl.BUILD_ERROR:
+                    self._report(f"build: the program does not build:\n{build.log}")
 
     def _settle(self) -> bool:
         """Waits until a callback is due, and returns True; or returns False once none can come unasked."""
@@ -224,6 +267,7 @@ class Session:
             while True:
                 forgotten.append(self._forgotten.popleft())
         more = {"landed": landed, "more": overflow, "due": len(self._due), "forgotten": forgotten}
+        news, self._shapes = news | self._shapes, {}
         return protocol.reply(result, news | {key: value for key, value in more.items() if value}, arrays)
 
 

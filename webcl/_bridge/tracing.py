@@ -7,7 +7,8 @@ have been drawn. One more request, `now`, reads the clock that a traced port wou
 import json
 import random
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from webcl import _repeatable
 from webcl._bridge import protocol
@@ -35,15 +36,24 @@ class TracedSession(Session):
         self._tracing = tracing
 
     def answer(self, text: bytes, data: Data) -> Message:
-        request, _, origin = text.partition(b"\n")
-        if request == b'["now"]':
+        if text == b'["now"]':
             return protocol.integer_reply(int(_repeatable.now()))
+        with self._from_origin(text) as request:
+            return super().answer(request, data)
+
+    def perform_unanswered(self, text: bytes, data: Data) -> None:
+        with self._from_origin(text) as request:
+            super().perform_unanswered(request, data)
+
+    @contextmanager
+    def _from_origin(self, text: bytes) -> Iterator[bytes]:
+        request, _, origin = text.partition(b"\n")
         match json.loads(origin or "null"):
             case [str(file), int(line), int(draws)]:
                 self._tracing.origin, self._tracing.draws = (file, line), draws
             case _:
                 self._tracing.origin = "?", 0
         try:
-            return super().answer(request, data)
+            yield request
         finally:
             self._tracing.origin = None

@@ -12,7 +12,7 @@ The others have a `kind`:
     dictionary  members
     picture     type, size, loaded, at, sent; a video also has `video`, its number
     function    call, index                 an argument of the call with that number
-    view        read, size                  a result: a mapped range, for the client to make an array for
+    view        read, size, start           a result: a mapped range, for the client to make an array for
     argument    index                       to a callback: one of its call's own arguments, as user data
     other       type                        anything else, which the library will refuse in its own words
 
@@ -97,7 +97,7 @@ class Objects:
             text = str(value).replace("nan", "NaN").replace("inf", "Infinity")
             return value if math.isfinite(value) else {"kind": "number", "text": text}
         if isinstance(value, View):
-            return {"kind": "view", "read": value.number, "size": value.size}
+            return {"kind": "view", "read": value.number, "size": value.size, "start": value.start}
         if isinstance(value, Argument):
             return {"kind": "argument", "index": value.position}
         if isinstance(value, list | tuple):

@@ -18,7 +18,7 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
         "words",
         nargs=argparse.PARSER,
         metavar="FILE",
-        help="a script and its arguments, or a page (.html, .htm)",
+        help="a script and its arguments, or a page (.html, .htm, .xhtml)",
     )
     _add_options(parser)
     parser.set_defaults(run=lambda arguments: run(parser, arguments))

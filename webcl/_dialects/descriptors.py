@@ -3,8 +3,8 @@
 from webcl._extensions.html.pictures import is_picture
 from webcl._extensions.html.video import is_video
 from webcl._idl import values
-from webcl._idl.errors import WebCLException, show
-from webcl._memory.formats import DEFAULTS, OLDER_MEMBERS, RENAMED, WebCLImageDescriptor
+from webcl._idl.errors import WebCLException, show, warn
+from webcl._memory.formats import CHANNEL_TYPES, DEFAULTS, OLDER_MEMBERS, RENAMED, WebCLImageDescriptor
 
 
 class OlderDescriptor(WebCLImageDescriptor):
@@ -34,6 +34,10 @@ def modernized(call: str, descriptor: object) -> dict[str, object]:
     if isinstance(descriptor, WebCLImageDescriptor) and given.keys() & OLDER_MEMBERS:
         # Its defaults contradict nothing.
         given = {key: value for key, value in given.items() if key not in DEFAULTS or DEFAULTS[key] != value}
+    if "channelDataType" in given and values.as_integer(given["channelDataType"]) not in CHANNEL_TYPES:
+        warn(
+            f"{call}: channelDataType is ignored, since {show(given.pop('channelDataType'))} is no channel type"
+        )
     older = [(key, proper, given.pop(key)) for key, proper in RENAMED.items() if key in given]
     if "size" in given:
         older += [("size", *side) for side in _sides(call, given.pop("size"))]

@@ -28,6 +28,7 @@ _CHANNEL_BYTES = {
 }
 _PACKED_BYTES = {"UNORM_SHORT_565": 2, "UNORM_SHORT_555": 2, "UNORM_INT_101010": 4}
 
+CHANNEL_TYPES = frozenset(getattr(cl, name) for name in (*_CHANNEL_BYTES, *_PACKED_BYTES))
 _NAMES = {getattr(cl, name): name for name in (*_CHANNELS, *_CHANNEL_BYTES, *_PACKED_BYTES)}
 
 

@@ -33,6 +33,13 @@ _EXTENSION_OF = {
     cl.DEVICE_NATIVE_VECTOR_WIDTH_HALF: "KHR_fp16",
 }
 
+#: The most that a CPU shown as a GPU answers, since programs choose their path by these. It accepts what it did.
+_OF_A_GPU = {
+    cl.DEVICE_MAX_WORK_GROUP_SIZE: 256,
+    cl.DEVICE_MAX_WORK_ITEM_SIZES: 256,
+    **{getattr(cl, name): 1 for name in cl.__all__ if "_VECTOR_WIDTH_" in name},
+}
+
 #: Queries whose answer is WebCL's own name for the thing, followed by the driver's.
 _PREFIXES = {
     cl.DEVICE_PROFILE: "WEBCL_PROFILE",
@@ -63,6 +70,9 @@ def about_device(device: Device, name: object) -> object:
     if number in _EXTENSION_OF and _EXTENSION_OF[number] not in device.enabled:
         return 0
     answer = ANSWER_TYPES[number](ask(device.facts.handle, number))
+    if number in _OF_A_GPU and device.type != device.facts.type:
+        most = _OF_A_GPU[number]
+        return List(min(each, most) for each in answer) if isinstance(answer, list) else min(answer, most)
     if number in _PREFIXES:
         return f"{_PREFIXES[number]} ({answer})"
     return answer & _KNOWN_BITS[number] if number in _KNOWN_BITS else answer

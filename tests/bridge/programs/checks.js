@@ -48,6 +48,65 @@ function scaler(context) {
   return program.createKernel("scale");
 }
 
+check("numbers are converted as Web IDL converts them", (context, queue) => {
+  const buffer = bufferOf(context, counting(8));
+  for (const [offset, count] of [[[], 2], [null, "2"], ["", [2]], [[0], ["2"]]]) {
+    const array = new Uint8Array(3);
+    queue.enqueueReadBuffer(buffer, true, offset, count, array);
+    equal(array, [1, 2, 0]);
+  }
+  equal(thrown(() => queue.enqueueReadBuffer(buffer, true, "one", 1, counting(1))).name, "INVALID_VALUE");
+  const [kernel, floats] = [scaler(context), bufferOf(context, new Float32Array([1, 2, 3]))];
+  kernel.setArg(0, floats);
+  kernel.setArg(1, "1.5", WebCL.type.FLOAT);
+  queue.enqueueNDRangeKernel(kernel, "1", null, ["2"]);
+  equal([[...contents(queue, floats, Float32Array)], new WebCL() === webcl], [[1.5, 3, 3], true]);
+});
+
+check("mapping updates the array that a buffer uses", (context, queue) => {
+  const used = new Uint8Array(6);
+  const buffer = context.createBuffer(webcl.MEM_READ_WRITE | webcl.MEM_USE_HOST_PTR, 4, used.subarray(2));
+  queue.enqueueWriteBuffer(buffer, true, 0, 4, counting(4));
+  const view = queue.enqueueMapBuffer(buffer, true, webcl.MAP_READ | webcl.MAP_WRITE, 1, 2);
+  equal(used, [0, 0, 0, 2, 3, 0]);
+  used[3] = 9;
+  queue.enqueueUnmapMemObject(buffer, view);
+  equal(contents(queue, buffer), [1, 9, 3, 4]);
+});
+
+check("a call that has often succeeded still throws its own error", (context, queue) => {
+  const program = context.createProgram(`kernel void add(global int* a, int k, local int* room) {
+    room[0] = k;
+    a[0] += a[1] * room[0];
+  }`);
+  program.build();
+  const [kernel, buffer] = [program.createKernel("add"), bufferOf(context, new Int32Array(2))];
+  const launch = () => queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+  const setRoom = (bytes) => kernel.setArg(2, new Uint32Array([bytes]));
+  const factor = new Int32Array(1);
+  for (let k = 1; k <= 1000; k++) {
+    factor[0] = k % 2 ? 1 : 2;
+    queue.enqueueWriteBuffer(buffer, false, 4, 4, factor);
+    kernel.setArg(0, buffer);
+    kernel.setArg(1, k % 3 ? k : new Int32Array([k]));
+    setRoom(4);
+    launch();
+  }
+  equal(contents(queue, buffer, Int32Array), [500 * 500 + 2 * 500 * 501, 2]);
+  equal(thrown(() => setRoom(0)).name, "INVALID_ARG_SIZE");
+  equal(thrown(() => kernel.setArg(1, new Float32Array(1))).name, "INVALID_ARG_VALUE");
+  equal(thrown(() => queue.enqueueWriteBuffer(buffer, false, 8, 4, factor)).name, "INVALID_VALUE");
+  for (let round = 0; round < 2; round++) {
+    setRoom(2 ** 31);
+    equal(thrown(launch).name, "OUT_OF_RESOURCES");
+    setRoom(4);
+    launch();
+    launch();
+  }
+  buffer.release();
+  equal(thrown(launch).name, "INVALID_KERNEL_ARGS");
+});
+
 check("a kernel runs", (context, queue) => {
   const buffer = bufferOf(context, new Float32Array([1, 2, 3, 4]));
   const kernel = scaler(context);

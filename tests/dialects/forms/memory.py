@@ -73,6 +73,9 @@ def descriptor_data_type(rig):
     assert rig.context.createImage(RW, descriptor).getInfo().channelType == cl.FLOAT
     with pytest.raises(WebCLException, match=r"INVALID_IMAGE_FORMAT_DESCRIPTOR.*channelDataType"):
         rig.context.createImage(RW, {**descriptor, "channelType": cl.UNORM_INT8})
+    with pytest.warns(match="channelDataType is ignored, since 8 is no channel type"):
+        image = rig.context.createImage(RW, {**descriptor, "channelDataType": 8})
+    assert image.getInfo().channelType == cl.UNORM_INT8
 
 
 @form("descriptor-data-type")

@@ -5,6 +5,8 @@
 // Defines WebCL's names on `scope`. The host gives:
 //   table, limits     from the Python side
 //   exchange(text, arrays, size)   sends a request, and returns the reply as {text, read(bytes)}
+//   postpone(text, arrays, size)   puts a request ahead of the next, if the host batches them
+//   isLeaving()                    whether the page is being left, when it cannot make a blocking request
 //   later(task, milliseconds)      a timer
 //   picture(value, type)           {facts, pixels(), painter()} for a canvas or the like, if there are any
 function installWebCL(scope, host) {
@@ -16,6 +18,8 @@ function installWebCL(scope, host) {
   const calls = new Map(); // The arguments of each call whose callback may still come.
   const reads = new Map(); // Where each read that has not ended will put its bytes.
   const views = new WeakMap(); // The number of each array that came from mapping a buffer.
+  const shapes = new Set(); // Of the calls that are sure to succeed: see repeats.py.
+  const freePlaces = new Map(); // For each method, the argument that some of its shapes leave free.
   let dropped = [];
   let serial = 0;
   let inCallback = false;
@@ -145,23 +149,60 @@ function installWebCL(scope, host) {
 
   // Requests
 
-  function send(verb, id, name, args = [], arrays = [], size = 0) {
-    const text = JSON.stringify([verb, id, name, args, inCallback, dropped]);
+  // A call's shape, in which the argument at `free` has lost its numbers. Null if it is too long to be worth keeping.
+  function shapeOf({ id, name, args, encoded }, free) {
+    const parts = [id, name, free];
+    for (const [index, value] of encoded.entries()) {
+      const array = value?.array;
+      if (index === free) parts.push(array ? value : Array.isArray(value) ? value.map(blank) : blank(value));
+      else if (array && value.length > 16) return null;
+      else parts.push(array ? [value, Array.from(bytesOf(args[index]))] : value);
+    }
+    return JSON.stringify(parts);
+  }
+
+  const blank = (value) => (typeof value === "number" ? 0 : value);
+
+  function canWait(request) {
+    if (!host.postpone || request.destination) return false;
+    if (request.method.void && host.isLeaving()) return true;
+    const free = freePlaces.get(request.name);
+    return shapes.size > 0 && ((free !== undefined && shapes.has(shapeOf(request, free))) || shapes.has(shapeOf(request, -1)));
+  }
+
+  function learn({ forget, free }, request) {
+    if (forget || shapes.size > 10000) shapes.clear();
+    if (free === undefined) return;
+    if (free >= 0) freePlaces.set(request.name, free);
+    const shape = shapeOf(request, free);
+    if (shape) shapes.add(shape);
+  }
+
+  // `request` is that of a call.
+  function send(verb, id, name, request) {
+    const { encoded = [], arrays = [], size = 0 } = request ?? {};
+    const text = JSON.stringify([verb, id, name, encoded, inCallback, dropped]);
     if (size > byteLimit || text.length * 3 > textLimit) {
       const rule = `a call may carry ${byteLimit} bytes of arrays and ${Math.floor(textLimit / 3)} characters`;
       const message = `${name}: ${rule}, got ${size} and ${text.length}; split it into several`;
       throw new WebCLException(message, "OUT_OF_HOST_MEMORY", table.constants.OUT_OF_HOST_MEMORY);
     }
     if (dropped.length) dropped = [];
+    if (request && canWait(request)) {
+      if (host.isLeaving()) shapes.clear(); // It may be a `release`, whose news will not come.
+      if (host.postpone(text, arrays, size)) send("more", 0, "");
+      return null;
+    }
     const reply = host.exchange(text, arrays, size);
     const [result, news] = JSON.parse(reply.text);
     due = news?.due ?? 0;
     if (result?.kind === "view") {
-      result.array = new Uint8Array(result.size);
+      result.array = viewOf(request.args[0], result);
       views.set(result.array, result.read);
       reads.set(result.read, destinationIn(result.array));
     }
     if (!news) return result;
+    learn(news, request);
     for (const place of news.landed ?? []) land(reply, ...place);
     for (const number of news.forgotten ?? []) if (verb !== "poll" || number !== result?.[0]) calls.delete(number);
     if (news.more) send("more", 0, "");
@@ -169,6 +210,13 @@ function installWebCL(scope, host) {
     const { type, message, name: errorName, code } = news.error;
     if (type === "WebCLException") throw new WebCLException(message, errorName, code);
     throw type === "TypeError" ? new TypeError(message) : new Error(message);
+  }
+
+  // A mapped range is part of the array that its buffer uses, for as long as the program has that.
+  function viewOf(buffer, { start, size }) {
+    const { memory, offset } = states.get(buffer);
+    const whole = start !== null && memory?.deref();
+    return whole?.byteLength ? new Uint8Array(whole, offset + start, size) : new Uint8Array(size);
   }
 
   // Puts the bytes of a read that has ended in their place. The array may have been detached since.
@@ -195,13 +243,15 @@ function installWebCL(scope, host) {
   function call(target, name, method, args) {
     while (args.length > method.required && args[args.length - 1] === undefined) args.pop();
     const number = ++serial;
-    const request = { target, method, args, number, arrays: [], size: 0, destination: null };
-    const encoded = args.map((value, index) => encode(value, request, index, 0));
+    const request = { target, id: idOf(target), name, method, args, number, arrays: [], size: 0, destination: null };
+    request.encoded = args.map((value, index) => encode(value, request, index, 0));
     if (args.some((value) => typeof value === "function")) calls.set(number, { target, args });
     if (request.destination) reads.set(number, request.destination);
     try {
-      const result = send("call", idOf(target), name, encoded, request.arrays, request.size);
-      return result === null && method.void ? undefined : decode(result, target);
+      const result = decode(send("call", request.id, name, request), target);
+      const array = states.has(result) && args.find(ArrayBuffer.isView);
+      if (array) Object.assign(states.get(result), { memory: new WeakRef(array.buffer), offset: array.byteOffset });
+      return result === null && method.void ? undefined : result;
     } catch (error) {
       calls.delete(number);
       reads.delete(number);
@@ -263,6 +313,7 @@ function installWebCL(scope, host) {
 
   function makeClass(name, { inherits, constructible, methods, attributes }) {
     const Class = function () {
+      if (new.target && name === "WebCL" && !table.strict) return webcl; // The first drafts had to make it.
       if (!new.target || !constructible) throw new TypeError("Illegal constructor");
       adopt(this, send("new", 0, name).id);
     };
@@ -299,7 +350,7 @@ function installWebCL(scope, host) {
     for (const holder of [WebCL, WebCL.prototype]) Object.assign(holder, held);
   }
   for (const [name, value] of Object.entries({ ...globals, webcl })) define(scope, name, value);
-  return { webcl, decode, settle };
+  return { webcl, decode, settle, flush: () => send("more", 0, "") };
 }
 
 if (typeof module === "object") module.exports = installWebCL;

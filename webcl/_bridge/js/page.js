@@ -1,51 +1,97 @@
 // The client's host in a browser. server.py puts this, with client.js, ahead of a page's own scripts.
 
+const BATCH = 1 << 17; // Bytes.
+const STOPPED = "webcl: the Python side has stopped; start `webcl run` again";
+
 function startPage(settings) {
-  const { XMLHttpRequest } = window; // Taken now, since a page may replace them.
+  const { XMLHttpRequest, fetch, queueMicrotask } = window; // Taken now, since a page may replace them.
   const later = window.setTimeout.bind(window);
   const videos = new WeakMap();
+  const encoder = new TextEncoder();
   let videoCount = 0;
   let session;
+  let leaving = false;
+  let outgoing = new Uint8Array(BATCH * 2);
+  let length = 0;
   document.currentScript.remove(); // Pages find their kernels by counting scripts.
 
   function post(path, body) {
     const request = new XMLHttpRequest();
     request.open("POST", `${settings.address}/${path}`, false);
-    request.overrideMimeType("text/plain; charset=x-user-defined"); // A blocking request can only give text.
     try {
       request.send(body);
     } catch {
-      throw new Error("webcl: the Python side has stopped; start `webcl run` again");
+      if (leaving) throw new Error("webcl: while a page is being left, the browser lets no call wait for a result");
+      showNotice();
+      throw new Error(STOPPED);
     }
     if (request.status !== 200) throw new Error(`webcl: ${request.responseText}`);
     return request.responseText;
   }
 
-  function exchange(text, arrays, size) {
-    session ??= post("open");
-    const encoded = new TextEncoder().encode(text);
-    const message = new Uint8Array(8 + encoded.length + size);
-    new DataView(message.buffer).setUint32(0, encoded.length);
-    new DataView(message.buffer).setUint32(4, size);
-    let at = 8;
-    for (const piece of [encoded, ...arrays]) {
-      message.set(piece, at);
-      at += piece.length;
+  function append(text, arrays, size) {
+    const room = length + 8 + text.length * 3 + size;
+    if (room > outgoing.length) {
+      const earlier = outgoing.subarray(0, length);
+      (outgoing = new Uint8Array(room + BATCH)).set(earlier);
     }
-    return replyIn(post(`call/${session}`, message));
+    const { written } = encoder.encodeInto(text, outgoing.subarray(length + 8));
+    const header = new DataView(outgoing.buffer, length);
+    header.setUint32(0, written);
+    header.setUint32(4, size);
+    length += 8 + written;
+    for (const array of arrays) {
+      outgoing.set(array, length);
+      length += array.length;
+    }
   }
 
-  // The low byte of each character is a byte of the message.
-  function replyIn(characters) {
-    let at = 0;
-    const read = (bytes) => {
-      const from = at;
-      for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(from + index);
-      at += bytes.length;
-      return bytes;
-    };
-    at = 8 + new DataView(read(new Uint8Array(8)).buffer).getUint32(0);
-    return { text: characters.slice(8, at), read };
+  // Returns whether the batch is full. At the latest, it goes once the script that made it has returned.
+  function postpone(text, arrays, size) {
+    if (!length && !leaving) queueMicrotask(flushBatch);
+    append(text, arrays, size);
+    return length > BATCH && !leaving;
+  }
+
+  function flushBatch() {
+    if (length && !leaving) client.flush();
+  }
+
+  function exchange(text, arrays, size) {
+    session ??= post("open");
+    const before = length;
+    append(text, arrays, size);
+    const body = outgoing.subarray(0, length);
+    length = leaving ? before : 0; // If the page stays after all, its batch is still to be sent.
+    const reply = fromBase64(post(`call/${session}`, body));
+    length = 0;
+    if (outgoing.length > 64 * BATCH) outgoing = new Uint8Array(BATCH * 2);
+    let at = 8 + new DataView(reply.buffer).getUint32(0);
+    const read = (bytes) => bytes.set(reply.subarray(at, (at += bytes.length)));
+    return { text: new TextDecoder().decode(reply.subarray(8, at)), read };
+  }
+
+  function fromBase64(text) {
+    if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
+    const characters = atob(text);
+    const bytes = new Uint8Array(characters.length);
+    for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
+    return bytes;
+  }
+
+  function showNotice() {
+    if (window !== top || document.getElementById("webcl-stopped")) return;
+    const notice = document.createElementNS("http://www.w3.org/1999/xhtml", "div");
+    Object.assign(notice, { id: "webcl-stopped", role: "alert", textContent: STOPPED });
+    notice.style.cssText = `all: initial; position: fixed; inset: 0 0 auto; z-index: 2147483647; padding: 1em;
+      background: #8b0000; color: white; font: 16px sans-serif; text-align: center`;
+    document.documentElement.append(notice);
+  }
+
+  // A page that makes no call, or catches every error, would never show that its server has gone.
+  function watchServer() {
+    const again = () => later(watchServer, 1000);
+    fetch(`${settings.address}/alive`).then(again, () => (leaving ? again() : showNotice()));
   }
 
   // The browser throws a SecurityError here for a picture from another origin, as the extensions require.
@@ -100,12 +146,24 @@ function startPage(settings) {
     timers.note();
     return reply;
   };
-  const { settle } = installWebCL(window, { ...settings, exchange: timers ? noting : send, later, picture });
+  const host = { exchange: timers ? noting : send, later, picture, isLeaving: () => leaving };
+  host.postpone = (text, ...rest) => postpone(tracing ? send.marked(text) : text, ...rest);
+  const client = installWebCL(window, { ...settings, ...host });
   if (code !== null && window === top && decodeURIComponent(location.pathname) === entry) {
     addEventListener("load", () => later(`${code}\n//# sourceURL=--eval`)); // After the page's own handlers.
   }
-  window[Symbol.for("webcl.settle")] = () => settle() || timers?.isDue(); // For whoever drives a browser without a window.
-  addEventListener("pagehide", (event) => {
-    if (session && !event.persisted) navigator.sendBeacon(`${settings.address}/close/${session}`);
-  });
+  // For whoever drives a browser without a window.
+  window[Symbol.for("webcl.settle")] = () => client.settle() || timers?.isDue();
+  if (window === top) later(watchServer, 1000);
+  for (const type of ["beforeunload", "pagehide"]) {
+    addEventListener(type, (event) => {
+      leaving = true;
+      later(() => { // The page has stayed, or come back.
+        leaving = false;
+        flushBatch();
+      });
+      const isFinal = type === "pagehide" && !event.persisted;
+      if (session && isFinal) navigator.sendBeacon(`${settings.address}/close/${session}`);
+    }, { capture: true });
+  }
 }

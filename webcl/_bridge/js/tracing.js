@@ -1,7 +1,8 @@
 // What a traced program gets: the random numbers and the clock of _repeatable.py. See also tracing.py.
 "use strict";
 
-// Returns an `exchange` that adds the program's line to each request. `isOurs` tells the client's files by name.
+// Returns an `exchange` that adds the program's line to each request, as its `marked` does to any text.
+// `isOurs` tells the client's files by name.
 function startTracing(scope, { generator, start }, exchange, isOurs) {
   // MT19937, from the state that Python's `random` starts with, and with its way of making a double.
   const words = Uint32Array.from(generator.slice(0, 624));
@@ -59,7 +60,8 @@ function startTracing(scope, { generator, start }, exchange, isOurs) {
     return frame ? [fileOf(frame), frame.getLineNumber(), draws] : ["?", 0, draws];
   }
 
-  return (text, arrays, size) => exchange(`${text}\n${JSON.stringify(origin())}`, arrays, size);
+  const marked = (text) => `${text}\n${JSON.stringify(origin())}`;
+  return Object.assign((text, arrays, size) => exchange(marked(text), arrays, size), { marked });
 }
 
 // A page that has gone quiet may have a timer left for more work. Only those count that are set as it loads, or just

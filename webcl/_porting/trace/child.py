@@ -60,7 +60,8 @@ def _answer_javascript(job: Job) -> int:
             return None
         address, line = urlsplit(tracing.origin[0]), tracing.origin[1]
         if address.scheme == "http" and job.root is not None:
-            return f"{_shown(job.root + unquote(address.path))}:{line}"
+            within = address.path[1:].partition("/")[2]  # The server's base comes first.
+            return f"{_shown(os.path.join(job.root, unquote(within)))}:{line}"
         return f"{_shown(unquote(address.path) if address.scheme == 'file' else tracing.origin[0])}:{line}"
 
     def stop() -> NoReturn:

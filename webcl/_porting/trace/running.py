@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import webcl
+from webcl._bridge import PAGE_SUFFIXES
 from webcl._porting.trace import file
 from webcl._porting.trace.file import Record, Trace, TraceError
 
-SUFFIXES = (".js", ".cjs", ".mjs", ".html", ".htm", ".py")
+SUFFIXES = (".js", ".cjs", ".mjs", *PAGE_SUFFIXES, ".py")
 #: Seconds after which the user is told how to cut a program short.
 _PATIENCE = 30
 #: Seconds that a program has to stop when it is told to.
