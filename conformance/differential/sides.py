@@ -14,6 +14,7 @@ import webcl
 from conformance.differential import launches
 from conformance.differential.launches import IMAGE_SIDE, LOCAL_BYTES, Argument, Launch, Signature
 from webcl import _driver as driver
+from webcl._api.resource import unwrap
 from webcl._kernels import tiers
 
 # Each buffer is part of a larger one, with this many canary bytes on either side.
@@ -54,6 +55,8 @@ class Result(NamedTuple):
     outputs: dict[int, np.ndarray]
     canaries_alive: bool
     faults: list[str]
+    #: All that WEBCL_DEBUG reported.
+    findings: tuple[str, ...] = ()
 
 
 @cache
@@ -131,6 +134,8 @@ def run_webcl(code: Code, launch: Launch, tier: Tier) -> Result:
     tiers.PRICE = 0 if tier is Tier.PROVED else _USUAL_PRICE  # A launch this short would not earn a proof.
     context, kernel = _context(), _program(code, tier).createKernel(launch.kernel)
     queue, hosts = context.createCommandQueue(), _host_copies(launch)
+    if told := unwrap(kernel).slots and unwrap(kernel).slots[0].findings:
+        told.forget()  # Or this launch would not tell what an earlier one has.
     memories = {}
     for position, (kind, data) in enumerate(launch.arguments):
         value: Any = np.uint32([LOCAL_BYTES]) if kind == "local" else data
@@ -158,9 +163,9 @@ def run_webcl(code: Code, launch: Launch, tier: Tier) -> Result:
             queue.enqueueReadImage(memory, True, [0, 0], [IMAGE_SIDE, IMAGE_SIDE], 0, hosts[position])
         else:
             queue.enqueueReadBuffer(memory, True, 0, hosts[position].nbytes, hosts[position])
-    return _result(
-        launch, hosts, [str(each.message) for each in caught if "out-of-bounds" in str(each.message)]
-    )
+    findings = tuple(str(each.message) for each in caught)
+    faults = [each for each in findings if "out-of-bounds" in each or "misaligned" in each]
+    return _result(launch, hosts, faults)._replace(findings=findings)
 
 
 def run_plain(code: Code, launch: Launch, leftover: int = 0) -> Result:

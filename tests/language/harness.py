@@ -110,7 +110,7 @@ class Guarded:
         log = Fenced(np.zeros(REPORT_BYTES, np.uint8))
         launch(self.built, name, arguments, items, group, last=[log.buffer])
         log.read_back()
-        return self.program.faults(log.array.tobytes())
+        return self.program.faults(log.array.view(np.uint32))
 
 
 def ints(*values):

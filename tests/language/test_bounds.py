@@ -298,7 +298,7 @@ def test_image_writes():
     image = cl.create_image(context(), cl.mem_flags.COPY_HOST_PTR, format, (3, 2), hostbuf=pixels)
     for x, y in [(3, 0), (-1, 1), (0, 2), (0, -1)]:
         (fault,) = program.run("k", image, x, y)
-        assert (fault.name, fault.line, fault.write) == ("picture", 2, True)
+        assert (fault.at.name, fault.at.line, fault.at.write) == ("picture", 2, True)
     assert program.run("k", image, 2, 1) == []
     cl.enqueue_copy(queue(), pixels, image, origin=(0, 0), region=(3, 2))
     assert pixels[..., 0].tolist() == [[0, 0, 0], [0, 0, 7]]

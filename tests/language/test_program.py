@@ -84,7 +84,9 @@ def test_report_has_the_first_fault_of_each_site():
     out = np.zeros(3, np.int32)
     assert program.run("copy", out, ints(1, 2, 3), 0, items=3) == []
     faults = program.run("copy", out, ints(1, 2, 3, 4, 5), 2, items=4)
-    assert [(fault.line, fault.name, fault.index, fault.work_item, fault.write) for fault in faults] == [
+    assert [
+        (fault.at.line, fault.at.name, fault.index, fault.work_item, fault.at.write) for fault in faults
+    ] == [
         (2, "from", 5, (3, 0, 0), False),
         (6, "out", 3, (3, 0, 0), True),
         (7, "t", 2, (2, 0, 0), True),

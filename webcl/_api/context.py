@@ -17,6 +17,7 @@ from webcl._api.resource import (
     SamplerT,
     UserEventT,
 )
+from webcl._debug.ordering import Monitor
 from webcl._extensions.gl import sharing
 from webcl._extensions.html import image as html_image
 from webcl._extensions.html import video as html_video
@@ -24,7 +25,7 @@ from webcl._extensions.html.pictures import Picture, is_picture
 from webcl._extensions.native import binaries as native_binaries
 from webcl._extensions.native import memory as native_memory
 from webcl._idl import queries, values
-from webcl._idl.errors import WebCLException, show
+from webcl._idl.errors import WebCLException, is_debugging, show
 from webcl._idl.values import List, Number
 from webcl._kernels.programs import Program
 from webcl._memory import creation
@@ -93,6 +94,8 @@ class WebCLContext(
     def createCommandQueue(self, device: AnyDevice | None = None, properties: Number | None = 0) -> QueueT:
         """A queue for `device`, or for the first device that supports the QUEUE_* bits in `properties`."""
         queue = Queue(self._state, device_state(device), properties)
+        if is_debugging() and not self._state.native:
+            Monitor.attach(queue)
         return self._classes.queue(queue, self, self._devices[queue.device])
 
     def createImage(

@@ -5,16 +5,17 @@ passed its bits on unconverted, and a float's bits read as an integer are never 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import SupportsFloat
 
 import numpy as np
 
 from webcl._arrays.conversions import to_floats
+from webcl._debug import findings
 from webcl._dialects.argument_types import Stated
 from webcl._idl import values
-from webcl._idl.errors import warn
-from webcl._kernels.arguments import SCALARS, LocalSlot, ObjectSlot, Slot, ValueSlot
+from webcl._idl.errors import show, warn
+from webcl._kernels.arguments import SCALARS, LocalSlot, ObjectSlot, Slot, ValueSlot, declaration
 from webcl._memory.host import Array
 from webcl._memory.objects import Sampler
 
@@ -53,14 +54,31 @@ def from_plain(
     by_way_of = SCALARS[stated.base].dtype if stated is not None and stated.base in SCALARS else None
     if isinstance(slot, ValueSlot):
         _check_count(slot, numbers, slot.width)
-        return _cast(numbers, by_way_of or slot.dtype).astype(slot.dtype)
+        return checked(slot, numbers, _cast(numbers, by_way_of or slot.dtype).astype(slot.dtype))
     if isinstance(slot, LocalSlot) and (size := values.as_integer(value)) is not None:
-        return np.array([slot.checked_local_size(size)], np.uint32)
+        return checked(slot, numbers, np.array([slot.checked_local_size(size)], np.uint32))
     # What is left is a parameter of which the driver says too little, so the stated type is all that there is.
     if stated is None or by_way_of is None:
         return {"local": value} if stated == _LOCAL else value
     _check_count(slot, numbers, stated.width or 1)
     return _cast([*numbers, 0] if len(numbers) == 3 else numbers, by_way_of)
+
+
+def checked(slot: Slot, numbers: Iterable[SupportsFloat], result: Array) -> Array:
+    """The `result` of casting `numbers`. Under WEBCL_DEBUG it is a finding if one was wrapped or truncated."""
+    if slot.findings is not None:
+        for given, got in zip(numbers, result.ravel().tolist(), strict=False):
+            given = given.item() if isinstance(given, np.generic) else given
+            if got != given and (result.dtype.kind != "f" or math.isinf(got)):
+                at = findings.caller("setArg")
+                slot.findings.add(
+                    (slot.kernel_name, slot.index, at),
+                    f"{at}: argument {slot.index} of {slot.kernel_name!r} is `{declaration(slot.parameter)}`, so "
+                    f"{show(given)} became {got}; pass a number that fits, or change the parameter's type",
+                    at,
+                )
+        findings.tell()
+    return result
 
 
 def _check_count(slot: Slot, numbers: Sequence[SupportsFloat], width: int) -> None:
@@ -117,3 +135,10 @@ def recast(slot: Slot | None, value: object) -> Array | None:
     if (value.itemsize, slot.dtype.itemsize) == (4, 8) and value.size / 2 in counts:  # Pairs of halves.
         return np.frombuffer(value.tobytes(), slot.dtype)
     return None
+
+
+def from_integers(slot: Slot, value: Array) -> Array:
+    """`recast`, for an array that it takes."""
+    result = recast(slot, value)
+    assert result is not None
+    return checked(slot, value.flat, result) if result.size == value.size else result

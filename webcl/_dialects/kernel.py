@@ -86,7 +86,7 @@ FORMS = Forms(
          "INVALID_ARG_VALUE", "An integer array of the other sign, or a narrower one, is cast.",
          methods=_SET,
          recognise=lambda call: arguments.recast(_slot_if_any(call), call["value"]) is not None,
-         rewrite=lambda call: call.update(value=arguments.recast(_slot(call), call["value"]))),
+         rewrite=lambda call: call.update(value=arguments.from_integers(_slot(call), call["value"]))),
     Form("set-kernel-arg", "K", "setKernelArg(i, 2.5, WebCL.types.FLOAT)", "setArg(i, Float32Array([2.5]))",
          "AttributeError", names=("WebCLKernel.setKernelArg",)),
     Form("set-kernel-arg-local", "K", "setKernelArgLocal(i, bytes)", "setArg(i, Uint32Array([bytes]))",

@@ -55,6 +55,9 @@ copy_image_to_buffer = raw._enqueue_copy_image_to_buffer
 copy_buffer_to_image: Callable[[Queue, Buffer, Image, int, Sizes, Sizes, Events], Event]
 copy_buffer_to_image = raw._enqueue_copy_buffer_to_image
 
+#: (queue, buffer, pattern, offset, byte count, wait list)
+fill_buffer: Callable[[Queue, Buffer, bytes, int, int, Events], Event] = raw._enqueue_fill_buffer
+
 #: Both wait for the list or, given none, for every earlier command. A barrier also holds up later ones.
 #: The barrier stands in for clEnqueueWaitForEvents, on which PoCL 3 exits the process.
 marker: Callable[[Queue, Events], Event] = raw._enqueue_marker_with_wait_list

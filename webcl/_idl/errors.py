@@ -1,6 +1,7 @@
 """WebCLException, its making from a driver's error, and warnings."""
 
 import inspect
+import os
 import reprlib
 import warnings
 from collections.abc import Iterator
@@ -79,6 +80,11 @@ def show(value: object) -> str:
         return _brief.repr(value)
     except ValueError:  # An integer of more digits than Python will print.
         return "an enormous number"
+
+
+def is_debugging() -> bool:
+    """Whether WEBCL_DEBUG asks for the checks that find wrong answers."""
+    return os.environ.get("WEBCL_DEBUG") == "1"
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

@@ -11,6 +11,7 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from webcl import _driver as driver
+from webcl._debug.findings import Findings
 from webcl._idl.errors import WebCLException, show, translated
 from webcl._kernels.executable import Fact
 from webcl._kernels.plan import Plan
@@ -64,6 +65,9 @@ class Place(NamedTuple):
 
 class Slot:
     """One parameter of a kernel, with its argument. This base is for a type that only the driver knows."""
+
+    #: Those of its program, under WEBCL_DEBUG.
+    findings: Findings | None = None
 
     def __init__(self, place: Place) -> None:
         self.context, self.plan, self.kernel_name, self.index, self.parameter = place

@@ -1,17 +1,18 @@
 """A checked launch on its way to the driver: its hidden arguments, and the command that runs it."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
-from webcl._kernels import faults, slices
+from webcl._kernels import slices
 from webcl._kernels.arguments import Slot
 from webcl._kernels.executable import Fact, Signature, Variant
 from webcl._kernels.ndrange import NDRange, choose_group
+from webcl._kernels.reports import Report
 from webcl._runtime import background
 from webcl._runtime.interrupts import lanes_lock
 from webcl._runtime.lanes import Action, Lane, issue
@@ -32,6 +33,8 @@ class Launch(NamedTuple):
     slots: tuple[Slot, ...]
     payloads: list[object]
     facts: list[Fact]
+    #: Only for a variant that reports: each argument's buffer, image or sampler.
+    owners: Sequence[object]
 
     def bind(self, kernel: driver.Kernel, flag: StopFlag) -> None:
         """Sets every argument but the report buffer."""
@@ -56,12 +59,7 @@ class Launch(NamedTuple):
             lane.launched[self.signature.name] = event
             return event
 
-        if variant.checked is None or not variant.features.report:
-            return start
-        position = next(
-            each.position for each in variant.hidden_arguments(self.signature.name) if each.kind == "report"
-        )
-        return faults.reporting(variant.checked, self.signature.name, kernel, position, start)
+        return start
 
 
 def _describe_range(ndrange: NDRange) -> bytes:
@@ -70,13 +68,16 @@ def _describe_range(ndrange: NDRange) -> bytes:
 
 def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
     """Enqueues a launch as a command. If nothing is `given`, its range is cut into slices."""
-    if given is None or request.queue.watchdog is not None or launch.variant.features.report:
-        background.run_to_the_end(partial(_submit, request, launch, given))  # These take several steps.
+    report = Report(request, launch, sliced=given is None) if launch.variant.features.report else None
+    if given is None or request.queue.watchdog is not None or report is not None:
+        background.run_to_the_end(
+            partial(_submit, request, launch, given, report)
+        )  # These take several steps.
     else:
-        _submit(request, launch, given)
+        _submit(request, launch, given, None)
 
 
-def _submit(request: Request, launch: Launch, given: NDRange | None) -> None:
+def _submit(request: Request, launch: Launch, given: NDRange | None, report: Report | None) -> None:
     lane, name, watchdog = request.lane, launch.signature.name, request.queue.watchdog
     flag, timed = lane.stop_flag, None
     if watchdog is not None and launch.variant.features.stop:
@@ -86,12 +87,13 @@ def _submit(request: Request, launch: Launch, given: NDRange | None) -> None:
 
     def action(piece: NDRange) -> Action:
         start = launch.action(lane, flag, piece)
-        return watchdog.timing(timed, start) if watchdog and timed else start
+        start = watchdog.timing(timed, start) if watchdog and timed else start
+        return report.checking(start, piece, flag) if report else start
 
     if launch.variant.features.stop:
         request.stop_flag = flag
     if given is None:
-        request.submit_on_host(partial(_run_slices, _slices_of(launch, request), action, lane, flag))
+        request.submit_on_host(partial(_run_slices, _slices_of(launch, request), action, lane, flag, report))
     else:
         request.submit(action(given))
     if timed is not None:
@@ -108,7 +110,11 @@ def _slices_of(launch: Launch, request: Request) -> Iterator[NDRange]:
 
 
 def _run_slices(
-    pieces: Iterator[NDRange], action: Callable[[NDRange], Action], lane: Lane, flag: StopFlag
+    pieces: Iterator[NDRange],
+    action: Callable[[NDRange], Action],
+    lane: Lane,
+    flag: StopFlag,
+    report: Report | None,
 ) -> None:
     """Keeps one slice waiting behind the one that runs, so that the device is never idle."""
     running: list[driver.Event] = []
@@ -122,6 +128,8 @@ def _run_slices(
             driver.wait(running.pop(0))
     for event in running:
         driver.wait(event)
+    if report is not None:
+        report.read_back(lane.native)
 
 
 def _place(variant: Variant, site: int) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 from webcl import _driver as driver
 from webcl import _language as language
+from webcl._debug.findings import Findings
 from webcl._kernels.ndrange import NDRange
 from webcl._runtime import background, idle
 
@@ -29,9 +30,12 @@ class Variant:
         checked: language.Program | None = None,
         features: language.Features = language.NO_FEATURES,
         hidden: Mapping[str, Sequence[language.HiddenArgument]] | None = None,
+        findings: Findings | None = None,
     ) -> None:
         self.program = program
         idle.tie(self, program)
+        #: Those of its executable, under WEBCL_DEBUG.
+        self.findings = findings
         self.checked = checked
         self.features = features
         #: The kernels and ranges that the driver may have linked it for.

@@ -55,6 +55,10 @@ class Kernel(Resource[dict[Device, Executable]]):
         self.scalars = {
             i: slot for i, slot in self.slots.items() if isinstance(slot, ValueSlot) and slot.width == 1
         }
+        if findings := next(iter(executables.values())).first_variant().findings:
+            self.scalars = {}  # Their fast path lets a float overflow.
+            for slot in self.slots.values():
+                slot.findings = findings
         #: The driver's kernels that this object alone sets arguments on.
         self.driver_kernels: dict[Variant, driver.Kernel] = {}
         super().__init__(context, executables)

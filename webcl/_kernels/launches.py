@@ -140,7 +140,8 @@ def _check(
     else:
         plan.left -= 1
     payloads = [slot.payload for slot in slots]
-    return Launch(choice.variant, signature, plan.ndrange, slots, payloads, facts), choice.given
+    owners = [slot.owner for slot in slots] if choice.variant.features.report else ()
+    return Launch(choice.variant, signature, plan.ndrange, slots, payloads, facts, owners), choice.given
 
 
 def _check_arguments(kernel: Kernel, local_bytes: int, device: Device) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
-from webcl._idl.errors import WebCLException, show, translated
+from webcl._idl.errors import WebCLException, is_debugging, show, translated
 from webcl._kernels import build_options, toolchain, translation_cache
 from webcl._kernels.executable import Executable
 from webcl._kernels.kernels import Kernel
@@ -147,6 +147,7 @@ class Program(Resource[driver.Context]):
             address_bits=ask(device.facts.handle, cl.DEVICE_ADDRESS_BITS),
             little_endian=bool(ask(device.facts.handle, cl.DEVICE_ENDIAN_LITTLE)),
             extensions=frozenset(proper for name, proper in LANGUAGE_EXTENSIONS.items() if name in enabled),
+            debugging=is_debugging(),
             gpu=device.facts.stack is None,
             needs_constant_dimensions=device.facts.needs_constant_dimensions,
             adds_loop_barriers=device.facts.adds_loop_barriers,

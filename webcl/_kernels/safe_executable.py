@@ -1,12 +1,12 @@
 """A WebCL C program, built for one device: the driver gets only text whose accesses are guarded or proved."""
 
-import os
 import threading
 from collections.abc import Sequence
 from functools import cache, partial
 
 from webcl import _driver as driver
 from webcl import _language as language
+from webcl._debug.findings import Findings
 from webcl._idl.errors import WebCLException
 from webcl._kernels import toolchain
 from webcl._kernels.executable import Choice, Demand, Signature, Variant
@@ -39,7 +39,8 @@ class SafeExecutable:
         for signature in self.signatures.values():
             _check_private_memory(signature, device)
         stop = all(has_room_to_vote(each.local_bytes, device.facts) for each in self.signatures.values())
-        debugging = os.environ.get("WEBCL_DEBUG") == "1"
+        debugging = program.target.debugging
+        self._findings = Findings() if debugging else None
         rolled = device.facts.compiles_each_group_size and not debugging
         features = language.Features(report=debugging, stop=stop, range=True, rolled=rolled)
         self._first = self._build(None, frozenset(), features)
@@ -48,7 +49,7 @@ class SafeExecutable:
         _prepare_for_kernels_meanwhile()
         text, hidden = self._program.emit(proved, kernel, features)
         built, _ = driver.build(self._context, self._device.handle, text, self._options)
-        variant = Variant(built, self._program, features, hidden)
+        variant = Variant(built, self._program, features, hidden, self._findings)
         if (
             self._device.discrete
         ):  # The first making of each holds up all other work until the device is idle.

@@ -63,7 +63,7 @@ class Tiers:
     ) -> None:
         self.prover = prover
         self._name, self._device, self._build = signature.name, device, build
-        self._first, self._reporting = first, first.features.report
+        self._first = first
         self._pads = device.compiles_each_group_size and not signature.uses_groups
         self._step_seconds = _GPU_STEP_SECONDS if device.stack is None else _CPU_STEP_SECONDS
         self._guarded = {first.features.stop: first}
@@ -78,6 +78,8 @@ class Tiers:
         ndrange, stop = demand.ndrange, has_room_to_vote(demand.local_bytes, self._device)
         sliced = stop and slices.is_huge(ndrange, self._device)
         pads = self._pads and ndrange.local is None and not sliced
+        if self._first.features.report:
+            return self._guarded_choice(ndrange, stop, sliced, pads, FOR_EVER)
         proved = self._proof(demand)
         if proved is None:
             return self._guarded_choice(ndrange, stop, sliced, pads, max(1, 2 * demand.repeated))
@@ -131,7 +133,7 @@ class Tiers:
     def _lacks(self, proved: Proof, features: language.Features) -> bool:
         """Whether such a variant may be built, and has not been."""
         built = any(each.features == features and each.proved == proved for each in self._earned)
-        return not (built or self._reporting) and len(self._earned) < MAX_VARIANTS
+        return not built and len(self._earned) < MAX_VARIANTS
 
     def _best(self, proved: Proof, features: language.Features, group: int) -> _Earned | None:
         """The variant with the fewest guards that is safe under `proved`, and can run groups of this size."""

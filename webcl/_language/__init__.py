@@ -12,7 +12,6 @@ from webcl._language.diagnostics import Rejected
 from webcl._language.interface import (
     BALLOT_BYTES,
     NO_FEATURES,
-    REPORT_BYTES,
     STOP_FLAG_WORD,
     STOP_FLAGS,
     Features,
@@ -21,7 +20,8 @@ from webcl._language.interface import (
     Parameter,
     hidden_arguments,
 )
-from webcl._language.program import Fault, Program, place
+from webcl._language.program import Program, place
+from webcl._language.report import REPORT_BYTES, Fault
 from webcl._language.target import Target
 from webcl._language.tree import name_in_driver
 

@@ -8,12 +8,6 @@ from typing import Literal, NamedTuple
 
 from webcl._language.ctype import UINT, ULONG, RawPointer, Type, Vector
 
-# The report buffer is a table with a slot for each site that has faulted:
-# the site's number plus one, the work-item's three global ids, and the index.
-REPORT_SLOTS = 64
-REPORT_SLOT_WORDS = 6
-REPORT_BYTES = REPORT_SLOTS * REPORT_SLOT_WORDS * 4
-
 # The stop buffer starts with a word in which a kernel leaves the site, plus one, of the loop that it cut short.
 # The host raises the flag by filling the rest, from STOP_FLAG_WORD on. A GPU's work-groups read it at STOP_FLAGS
 # places, that many words apart, because all of its reads of one cache line wait in turn.
@@ -27,7 +21,7 @@ HiddenKind = Literal["size", "report", "stop", "range"]
 HIDDEN_TYPES: dict[HiddenKind, Type] = {
     # The bytes in the buffer, or in the local memory, of one pointer parameter.
     "size": ULONG,
-    # A zeroed buffer of REPORT_BYTES.
+    # The buffer that `report.py` describes.
     "report": RawPointer(UINT, "global"),
     # The stop buffer.
     "stop": RawPointer(UINT, "global"),

@@ -1,26 +1,14 @@
 """A translated program: plain data, from which each variant's text is made without parsing again."""
 
-import struct
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webcl._language.interface import NO_FEATURES, Features, HiddenArgument, Kernel, hidden_arguments
+from webcl._language.report import Fault, Words, faults_in
 from webcl._language.target import Target
 from webcl._language.tree import Function, Site, Unit, functions_used_by, walk
 
-
-@dataclass
-class Fault:
-    """An access that was dropped. `index` counts elements from the start of the buffer."""
-
-    site: int
-    line: int
-    column: int
-    name: str
-    index: int
-    work_item: tuple[int, int, int]
-    write: bool
-    file: str
+if TYPE_CHECKING:
+    from webcl._language.usage import Usage
 
 
 class Emitted(NamedTuple):
@@ -41,6 +29,7 @@ class Program:
         self.target = target
         self.kernels = kernels
         self.warnings = warnings
+        self._usages: dict[str, Usage] = {}
 
     @property
     def sites(self) -> dict[int, Site]:
@@ -70,6 +59,7 @@ class Program:
         """`source`, with the hidden arguments of each kernel in it."""
         from webcl._language import passes, writer
 
+        features = features._replace(report=features.report or self.target.debugging)
         lowered = passes.lower(self.unit, passes.Variant(self.target, proved, features), kernel)
         hidden = {
             name: self._hidden_arguments(each, features)
@@ -87,16 +77,17 @@ class Program:
         )
         return [each._replace(position=position) for position, each in enumerate(taken, len(declared))]
 
-    def faults(self, data: bytes) -> list[Fault]:
-        """Decode a report buffer: the first fault at each of up to `REPORT_SLOTS` sites, in source order."""
-        faults = []
-        for tag, x, y, z, index in struct.iter_unpack("<4Iq" if self.target.little_endian else ">4Iq", data):
-            if tag:
-                site = self.sites[tag - 1]
-                faults.append(
-                    Fault(tag - 1, site.line, site.column, site.name, index, (x, y, z), site.write, site.file)
-                )
-        return sorted(faults, key=lambda fault: (fault.file, fault.line, fault.column))
+    def usage(self, kernel: str) -> "Usage":
+        """How a kernel may use shared memory, in a program that was read for debugging."""
+        from webcl._language.usage import usage_of
+
+        if kernel not in self._usages:
+            self._usages[kernel] = usage_of(self.unit, self.unit.functions[kernel])
+        return self._usages[kernel]
+
+    def faults(self, report: Words) -> list[Fault]:
+        """What a launch has left in the table of its report buffer, in the order of the source."""
+        return faults_in(report, self.sites)
 
     def __getstate__(self) -> tuple[object, dict[str, Any]]:
         # Leaves go first, so that pickle finds each node's children done and never recurses deeply.

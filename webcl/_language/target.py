@@ -11,6 +11,8 @@ class Target:
     little_endian: bool = True
     #: The OpenCL names of the extensions that are both supported and enabled.
     extensions: frozenset[str] = frozenset()
+    #: WEBCL_DEBUG: `printf` is allowed, and every variant checks for races and the like.
+    debugging: bool = False
     #: Whether a group's work-items run side by side. Otherwise they take turns from barrier to barrier.
     gpu: bool = False
     #: The driver cannot link a work-item function whose dimension is not a constant.

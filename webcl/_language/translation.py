@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 
-from webcl._language import footprint, limits, passes, spills, writer
+from webcl._language import footprint, limits, passes, spills, usage, writer
 from webcl._language.diagnostics import Diagnostic, Rejected, format_log
 from webcl._language.interface import Features, Kernel
 from webcl._language.preprocessor import Preprocessed, preprocess
@@ -34,6 +34,8 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
         rules.check(unit)
         unit.preamble = _pragmas(text, target)
         _place_stop_sites(unit, target)
+        if target.debugging:
+            unit.marks, unit.numbers_objects = usage.marks_of(unit), True
         fullest = passes.lower(
             unit, passes.Variant(target, frozenset(), Features(report=True, stop=True, rolled=True))
         )

@@ -44,17 +44,23 @@ Two more kinds of site read the flag by which the host stops a launch, and `proo
     Once the flag is raised, the loop may end just before it would evaluate its condition.
 ``entry`` (`Function`, a kernel on a GPU)
     The kernel starts by reading the flag past any cache.
+
+A program that is read for debugging is never proved. It has an ``access`` site even where a local variable is
+plainly in bounds, and a ``probe`` site, which only says where it is, at each barrier, image read and `printf`.
 """
 
 from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from webcl._language.ctype import Array, Field, Space, Type
 
-SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent", "loop", "entry"]
+if TYPE_CHECKING:
+    from webcl._language.printf import Format
+
+SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent", "loop", "entry", "probe"]
 
 # Every name that the writer makes starts with this, and no kernel may.
 RESERVED_PREFIX = "wcl_"
@@ -76,6 +82,8 @@ class Site(NamedTuple):
     name: str = ""
     write: bool = False
     file: str = ""
+    #: The built-in function that is called there, if it is an image's.
+    call: str = ""
 
 
 class Variable:
@@ -332,10 +340,30 @@ class Helper(Builtin):
         self.definition = definition
 
 
+class Probe(Builtin):
+    """Made by a pass: a call of a function in `passes/probes.cl`, without the two arguments that all those take."""
+
+
+class Misalignment(NamedTuple):
+    """A guard that fails `in_bounds` has found an access that starts at a `byte` which lacks the `alignment`."""
+
+    in_bounds: Expression
+    byte: Expression
+    alignment: int
+
+
 class Guard(Expression):
     """Made by a pass: the test at a site. `index` names the element, for a pass that reports a failure."""
 
-    def __init__(self, type: Type, condition: Expression, site: int, index: Expression) -> None:
+    def __init__(
+        self,
+        type: Type,
+        condition: Expression,
+        site: int,
+        index: Expression,
+        misalignment: Misalignment | None,
+    ) -> None:
+        self.misalignment = misalignment
         self.type = type
         self.condition = condition
         self.site = site
@@ -343,9 +371,11 @@ class Guard(Expression):
 
 
 class Part(Expression):
-    """Made by a pass: the start or the size of a pointer's object, or the pointer's offset in it."""
+    """Made by a pass: the start, size or number of a pointer's object, or the pointer's offset in it."""
 
-    def __init__(self, type: Type, operand: Expression, name: Literal["base", "size", "offset"]) -> None:
+    def __init__(
+        self, type: Type, operand: Expression, name: Literal["base", "size", "offset", "object"]
+    ) -> None:
         self.type = type
         self.operand = operand
         self.name = name
@@ -483,6 +513,9 @@ class Unit:
     strictest alignment so asked for, and every object starts at a multiple of it.
     `preamble` is the text that comes first, and each function comes after those that it calls.
     `extents` has, for each large private variable, the number of bytes that each of its sites stands for.
+
+    For debugging, `formats` has that of each `printf` and `marks` a short number for each shared access, both by
+    site. If `numbers_objects`, a pointer carries the number of its object.
     """
 
     def __init__(self, alignment: int = 1) -> None:
@@ -492,6 +525,9 @@ class Unit:
         self.alignment = alignment
         self.preamble: list[str] = []
         self.extents: dict[Variable, dict[int, int]] = {}
+        self.formats: dict[int, Format] = {}
+        self.marks: dict[int, int] = {}
+        self.numbers_objects = False
 
 
 def is_place(node: Expression) -> bool:
@@ -516,6 +552,11 @@ def name_in_driver(kernel: str) -> str:
 def is_barrier(node: Statement) -> bool:
     """Whether a node is a call of `barrier`."""
     return type(node) is Builtin and node.name == "barrier"
+
+
+def window_of(node: Builtin) -> Window | None:
+    """The pointer argument of a built-in function, if it has one."""
+    return next((argument for argument in node.arguments if isinstance(argument, Window)), None)
 
 
 def variable_read_by(node: Expression) -> Variable | None:

@@ -8,8 +8,9 @@ from webcl import _driver as driver
 from webcl._idl import values
 from webcl._idl.errors import WebCLException
 from webcl._memory import regions
+from webcl._memory.monitoring import note_copy
 from webcl._memory.objects import Buffer, Image
-from webcl._memory.regions import Box, Layout
+from webcl._memory.regions import Box, Layout, box_in, span
 from webcl._runtime import idle
 from webcl._runtime.lanes import Action, in_sequence, with_arguments
 from webcl._runtime.queues import Request
@@ -24,6 +25,7 @@ def copy_span(
     target, end = _span(call, "dst", dst, dst_offset, count)
     if source is target and abs(start - end) < count:
         _refuse_overlap(call)
+    note_copy(request, src, span(count, start), dst, span(count, end))
     request.submit(
         with_arguments(driver.copy_buffer, source, target, count, start, end) if count else driver.marker
     )
@@ -37,6 +39,7 @@ def copy_box(
     start = regions.read_box(call, "src", src_at, sides, src.size).moved(src.offset)
     end = regions.read_box(call, "dst", dst_at, sides, dst.size).moved(dst.offset)
     source, target = src.storage(call), dst.storage(call)
+    note_copy(request, src, start, dst, end)
     if source is not target:
         request.submit(in_sequence(_box_copies(source, start, target, end)))
     elif regions.boxes_overlap(start, end):
@@ -58,6 +61,7 @@ def copy_pixels(
     end = regions.read_image_origin(call, "dstOrigin", dst_origin, sides, dst)
     if src is dst and all(abs(a - b) < side for a, b, side in zip(start, end, sides, strict=True)):
         _refuse_overlap(call)
+    note_copy(request, src, box_in(src, start, sides), dst, box_in(dst, end, sides))
     request.submit(with_arguments(driver.copy_image, src.use(call), dst.use(call), start, end, sides))
 
 
@@ -67,7 +71,8 @@ def image_to_buffer(
     call = request.call
     sides = regions.read_region(call, "srcRegion", region, len(src.shape))
     corner = regions.read_image_origin(call, "srcOrigin", origin, sides, src)
-    target, start = _span(call, "dst", dst, offset, math.prod(sides) * src.pixel_size)
+    target, start = _span(call, "dst", dst, offset, count := math.prod(sides) * src.pixel_size)
+    note_copy(request, src, box_in(src, corner, sides), dst, span(count, start))
     request.submit(with_arguments(driver.copy_image_to_buffer, src.use(call), target, corner, sides, start))
 
 
@@ -77,7 +82,8 @@ def buffer_to_image(
     call = request.call
     sides = regions.read_region(call, "dstRegion", region, len(dst.shape))
     corner = regions.read_image_origin(call, "dstOrigin", origin, sides, dst)
-    source, start = _span(call, "src", src, offset, math.prod(sides) * dst.pixel_size)
+    source, start = _span(call, "src", src, offset, count := math.prod(sides) * dst.pixel_size)
+    note_copy(request, src, span(count, start), dst, box_in(dst, corner, sides))
     request.submit(with_arguments(driver.copy_buffer_to_image, source, dst.use(call), start, corner, sides))
 
 

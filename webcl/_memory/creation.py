@@ -12,7 +12,7 @@ from webcl._arrays.array_buffer import ArrayBuffer
 from webcl._arrays.typed_arrays import TypedArray
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._memory import formats
+from webcl._memory import formats, monitoring
 from webcl._memory.formats import Format, WebCLImageDescriptor
 from webcl._memory.host import Bytes, byte_range, host_array
 from webcl._memory.objects import Buffer, Image, access_flag
@@ -28,9 +28,10 @@ def create_buffer(call: str, context: Context, memory_flags: object, length: obj
     data = None if host is None else initial_data(call, host, size)
     with translated(call):
         idle.make_room(call)
-        return Buffer(
-            context, driver.create_buffer(handle, size, data, partial(context.spare_queue, call)), flags, size
-        )
+        storage = driver.create_buffer(handle, size, data, partial(context.spare_queue, call))
+        buffer = Buffer(context, storage, flags, size)
+    monitoring.note_creation(call, buffer, host)
+    return buffer
 
 
 def buffer_size(call: str, context: Context, value: object) -> int:

@@ -32,6 +32,11 @@ CHANNEL_TYPES = frozenset(getattr(cl, name) for name in (*_CHANNEL_BYTES, *_PACK
 _NAMES = {getattr(cl, name): name for name in (*_CHANNELS, *_CHANNEL_BYTES, *_PACKED_BYTES)}
 
 
+def name_of(constant: int) -> str:
+    """That of a channel order or type."""
+    return _NAMES.get(constant, str(constant))
+
+
 class Format(NamedTuple):
     order: int
     type: int

@@ -13,7 +13,7 @@ from webcl import constants as cl
 from webcl._arrays.typed_arrays import Uint8Array
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._memory import regions
+from webcl._memory import monitoring, regions
 from webcl._memory.host import Bytes, as_array
 from webcl._memory.objects import AnyMemory, Buffer, Image, Mapping
 from webcl._runtime.contexts import Context
@@ -35,8 +35,9 @@ def map_buffer(request: Request, buffer: Buffer, flags: object, offset: object, 
     regions.check_span(call, "the buffer", start, count, buffer.size)
     memory = _memory_for(call, buffer, start, count)
     place = (buffer.storage(call), memory, buffer.offset + start)
+    monitoring.note_use(request, True, buffer, inside := regions.span(count, buffer.offset + start))
     request.submit(request.keeping_alive(driver.read_buffer, *place))
-    return _recorded(buffer, Mapping(memory, driver.write_buffer if writes else None, place))
+    return _recorded(buffer, Mapping(memory, driver.write_buffer if writes else None, place, inside))
 
 
 def map_image(
@@ -53,14 +54,17 @@ def map_image(
     memory = _memory_for(call, image, start, box.end)
     pitches = (box.row_pitch, box.slice_pitch if len(sides) == 3 else 0)
     place = (image.use(call), corner, sides, memory, *pitches)
+    monitoring.note_use(request, True, image, inside := regions.box_in(image, corner, sides))
     request.submit(request.keeping_alive(driver.read_image, *place))
-    return _recorded(image, Mapping(memory, driver.write_image if writes else None, place)), *pitches
+    return _recorded(image, Mapping(memory, driver.write_image if writes else None, place, inside)), *pitches
 
 
 def unmap(request: Request, memory: AnyMemory, view: object) -> None:
     mappings = memory.mappings
     index = find(request.call, mappings, view)
     write, place = mappings[index].write, mappings[index].place
+    if write is not None:
+        monitoring.note_use(request, False, memory, mappings[index].box)
     request.submit(driver.marker if write is None else request.keeping_alive(write, *place))
     del mappings[index]
 

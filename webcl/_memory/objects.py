@@ -4,12 +4,13 @@ import math
 import weakref
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from webcl import _driver as driver
 from webcl import constants as cl
+from webcl._debug.contents import Contents
 from webcl._idl import values
-from webcl._idl.errors import WebCLException, translated
+from webcl._idl.errors import WebCLException, is_debugging, translated
 from webcl._memory import formats
 from webcl._memory.formats import WebCLImageDescriptor
 from webcl._memory.host import Bytes
@@ -20,6 +21,9 @@ from webcl._runtime.contexts import Context
 from webcl._runtime.devices import Device
 from webcl._runtime.interrupts import locked
 from webcl._runtime.resources import Handle_co, Resource
+
+if TYPE_CHECKING:
+    from webcl._memory.regions import Box
 
 Storage_co = TypeVar("Storage_co", bound=driver.Buffer | driver.Image, covariant=True)
 
@@ -62,6 +66,7 @@ class Mapping(NamedTuple):
     view: Bytes
     write: Callable[..., driver.Event] | None
     place: tuple[object, ...]
+    box: "Box"
 
 
 class Memory(Bindable[Storage_co]):
@@ -83,6 +88,7 @@ class Memory(Bindable[Storage_co]):
         self.size = size
         self.mappings: list[Mapping] = []
         self.lease = Lease(driver.context_of(handle)) if context.native else None
+        self.contents = Contents() if is_debugging() else None
 
     def set_host_memory(self, host_flags: int, host_memory: Bytes | None) -> None:
         self.host_flags, self.host_memory = host_flags, host_memory
@@ -128,6 +134,7 @@ class Buffer(Memory[driver.Buffer]):
         with translated(call):
             part = Buffer(self.context, self._region(call, handle, start, size), flags, size)
         part.parent_handle, part.offset, part.family = handle, start, self.family
+        part.contents = self.contents
         part.set_host_memory(
             self.host_flags, None if host_memory is None else host_memory[start : start + size]
         )

@@ -63,9 +63,9 @@ class Box(NamedTuple):
         return np.ndarray(self.region[::-1], np.uint8, memory.data, self.start, strides)
 
 
-def span(count: int) -> Box:
-    """The first `count` bytes."""
-    return Box(0, (count, 1, 1), count, count)
+def span(count: int, start: int = 0) -> Box:
+    """Adjacent bytes."""
+    return Box(start, (count, 1, 1), count, count)
 
 
 def check_span(call: str, what: str, start: int, count: int, size: int) -> None:
@@ -181,3 +181,12 @@ def pixel_box(
     rows = read_pitch(call, "hostRowPitch", row_pitch, width * image.pixel_size)
     slices = read_pitch(call, "the slice pitch", slice_pitch, height * rows)
     return Box(0, (width * image.pixel_size, height, depth), rows, slices)
+
+
+def box_in(image: Image, corner: tuple[int, ...], sides: tuple[int, ...]) -> Box:
+    """Where a region of pixels would lie if the image were packed."""
+    width, height, depth = (*sides, 1)[:3]
+    rows = image.shape[0] * image.pixel_size
+    pitches = rows, rows * image.shape[1]
+    start = sum(a * b for a, b in zip(corner, (image.pixel_size, *pitches), strict=False))
+    return Box(start, (width * image.pixel_size, height, depth), *pitches)

@@ -13,7 +13,7 @@ from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import translated
-from webcl._memory import regions, staging
+from webcl._memory import monitoring, regions, staging
 from webcl._memory.host import Array, Bytes, byte_range, host_array
 from webcl._memory.objects import Buffer, Image
 from webcl._memory.regions import Box, Layout
@@ -91,11 +91,16 @@ def move_span(
     start, count = values.unsigned(call, "bufferOffset", offset), values.unsigned(call, "numBytes", length)
     regions.check_span(call, "the buffer", start, count, buffer.size)
     array = host_array(call, host, writing=reads)
+    given = array
     if count != array.nbytes:
         regions.check_span(call, "hostPtr", 0, count, array.nbytes)
         regions.check_whole_elements(call, "numBytes", count, array.itemsize)
         array = byte_range(array, 0, count)
     storage, start = buffer.storage(call), buffer.offset + start
+    if request.lane.monitor is not None:
+        monitoring.note_transfer(
+            request, reads, buffer, regions.span(count, start), given, regions.span(count)
+        )
     if count >= staging.THRESHOLD and staging.is_worthwhile(request.queue.device.facts, array):
         _stage(request, reads, byte_range(array, 0, count), staging.of_buffer(storage, start, reads))
     elif count:
@@ -127,6 +132,7 @@ def move_box(
         request.keeping_alive(move, storage, array, a.origin, b.origin, a.region, a.pitches, b.pitches)
         for a, b in regions.for_driver(there, here, (driver.size_of(storage), None))
     ]
+    monitoring.note_transfer(request, reads, buffer, there, array, here)
     request.submit(in_sequence(steps))
     return here
 
@@ -150,6 +156,7 @@ def move_pixels(
         regions.check_whole_elements(
             call, "hostRowPitch", values.unsigned(call, "hostRowPitch", pitch), array.itemsize
         )
+    monitoring.note_transfer(request, reads, image, regions.box_in(image, corner, sides), array, box)
     row, height, _ = box.region
     if (
         flat
@@ -168,6 +175,7 @@ def move_pixels(
 def whole(request: Request, reads: bool, memory: Buffer | Image, data: Bytes) -> Action:
     """The transfer of all of `memory` into the packed `data`, or out of it."""
     handle = memory.use(request.call)
+    monitoring.note_use(request, reads, memory, regions.span(memory.size, memory.offset))
     if isinstance(memory, Buffer):
         return request.keeping_alive(driver.read_buffer if reads else driver.write_buffer, handle, data, 0)
     move = driver.read_image if reads else driver.write_image

@@ -55,7 +55,9 @@ class Event(Resource[Command]):
             if command.lane is not None:
                 command.lane.flush()
                 command.lane.drop_finished_transfers()
-            return command.status()
+            if (status := command.status()) <= cl.COMPLETE:
+                command.note_end()
+            return status
 
     def time(self, call: str, name: object) -> int:
         command = self.use(call)

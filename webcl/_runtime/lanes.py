@@ -20,7 +20,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from webcl import _driver as driver
 from webcl import constants as cl
@@ -28,6 +28,9 @@ from webcl._runtime import background
 from webcl._runtime.interrupts import at_once, locked, redo_if_interrupted
 from webcl._runtime.stop_flags import STOPPED, StopFlag
 from webcl._runtime.watching import Watch
+
+if TYPE_CHECKING:
+    from webcl._debug.ordering import Monitor
 
 #: Enqueues a command on the driver without blocking, given the queue and the wait list. One that has an effect
 #: does so through `issue`.
@@ -175,9 +178,15 @@ class Command:
     def _tell_listeners(self) -> None:
         if self.lane is not None:
             self.lane.watched.pop(self, None)
+            self.note_end()
         listeners, self.listeners = self.listeners, []
         for listener in listeners:
             listener()
+
+    def note_end(self) -> None:
+        """To be called before the program learns that this has ended."""
+        if self.lane is not None and self.lane.monitor is not None:
+            self.lane.monitor.note_end(self)
 
     def unhold(self) -> None:
         self.held = False
@@ -227,6 +236,8 @@ class Lane:
         #: The latest launch of each kernel, by name.
         self.launched: dict[str, driver.Event] = {}
         self.overruns: deque[Overrun] = deque()
+        #: Under WEBCL_DEBUG, what is told of each command, and of each that the program sees end.
+        self.monitor: Monitor | None = None
         lanes.add(self)
 
     def enqueue(self, action: Action, needs: Sequence[Command] = (), order: Order = Order.FREE) -> Command:

@@ -159,6 +159,8 @@ class _Drain:
             with suppress(driver.Error):
                 self._finish(lane)
         self._wait_until(background.idle)
+        for job in waiting.after_wait:  # For the queues that were gone by now.
+            job()
 
     def _finish(self, lane: lanes.Lane) -> None:
         # A marker for what the driver has, ahead of whatever is held.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from webcl import _driver as driver
 from webcl._idl import values
@@ -14,6 +15,9 @@ from webcl._runtime.events import Event
 from webcl._runtime.lanes import Action, Command, Lane, Order
 from webcl._runtime.resources import Resource
 from webcl._runtime.stop_flags import StopFlag
+
+if TYPE_CHECKING:
+    from webcl._debug.ordering import Step
 
 _PROPERTIES = ("QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE", "QUEUE_PROFILING_ENABLE")
 
@@ -55,6 +59,8 @@ class Queue(Resource[Lane]):
             )
         with translated(call):
             stopping.abort(call, lane)
+        if lane.monitor is not None:
+            lane.monitor.note_idle(lane)
 
     def release(self) -> None:
         if (lane := self.handle) is not None:
@@ -106,6 +112,9 @@ class Request:
     event: Event | None = None
     #: For a launch that can be stopped, the flag that it watches.
     stop_flag: StopFlag | None = None
+    #: For the lane's monitor: the memory that the next command uses, and that of the last one.
+    step: "Step | None" = None
+    watched: "Step"
     #: What the request became.
     command: Command
 
@@ -136,6 +145,8 @@ class Request:
 
     def submit(self, action: Action, order: Order = Order.FREE) -> None:
         """Enqueues `action` and fills the event. If blocking, it waits for the command and raises its failure."""
+        if self.lane.monitor is not None:
+            action = self.lane.monitor.watch(self, action, order)
         try:
             self._wait_for_held_commands()
             self._enqueue(Command(self.lane, action, self.needs), order)
@@ -156,6 +167,8 @@ class Request:
                 self.submit(driver.barrier)
                 work()
             else:
+                if self.lane.monitor is not None:
+                    work = self.lane.monitor.watch(self, work, Order.FREE)
                 self._wait_for_held_commands()
                 background.run_to_the_end(lambda: self._record(self.lane.enqueue_on_host(work, self.needs)))
                 self._wait_if_blocking()
@@ -182,6 +195,8 @@ class Request:
 
     def _record(self, command: Command) -> None:
         self.command = command
+        if self.lane.monitor is not None:
+            self.lane.monitor.name(command, self.watched)
         if self.stop_flag is not None:
             self.stop_flag.cover(command)
         if self.event is not None:

@@ -98,6 +98,7 @@ def _alone() -> bool:
 def wait(call: str, command: Command) -> int:
     """Blocks until `command` has ended, and returns its status. Raises if it meets a kernel that overran."""
     wait_quietly(call, command)
+    command.note_end()
     for job in after_wait:
         job()
     refuse_overrun(call, command)

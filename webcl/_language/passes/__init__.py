@@ -16,6 +16,8 @@ from webcl._language.passes.lazy_zeroing import ZeroLazily
 from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.padding import PadBranches
 from webcl._language.passes.pointers import LowerPointers
+from webcl._language.passes.prints import RecordPrints
+from webcl._language.passes.probes import ConnectProbes
 from webcl._language.passes.ranges import SubstituteRange
 from webcl._language.passes.report import ReportFaults
 from webcl._language.passes.rewriting import Pass, Variant
@@ -26,6 +28,9 @@ from webcl._language.passes.statements import MakeStatements
 from webcl._language.passes.stop_entry import StopAtEntry
 from webcl._language.passes.stop_loops import StopLoops
 from webcl._language.passes.unrolling import LimitUnrolling
+from webcl._language.passes.watch_accesses import WatchAccesses
+from webcl._language.passes.watch_barriers import WatchBarriers
+from webcl._language.passes.watch_operations import WatchChannelTypes, WatchDivisions
 from webcl._language.passes.zeroing import ZeroMemory
 from webcl._language.tree import Unit
 
@@ -46,16 +51,23 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     target = variant.target
     if not (target.gpu or variant.features.rolled):
         yield LimitUnrolling
+    if target.debugging:
+        yield WatchBarriers
     if not target.gpu:
         yield HideSplittingConditions
     yield FixEvaluationOrder
+    if target.debugging:
+        yield from (RecordPrints, WatchDivisions, WatchChannelTypes)
     yield DeclareHiddenArguments
     yield ZeroLazily
     yield ZeroMemory
     # The zeroing of local memory ends in a barrier, so these come after it.
     if target.adds_loop_barriers:
         yield AvoidLoopBarriers
-    yield SplitLoops if target.gpu else KeepLoopExits
+    if not target.gpu:
+        yield KeepLoopExits
+    elif not target.debugging:
+        yield SplitLoops
     if variant.features.range:
         yield SubstituteRange
     if variant.features.stop:
@@ -70,6 +82,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     yield GuardAccesses
     if variant.features.report:
         yield ReportFaults
+    if target.debugging:
+        yield from (WatchAccesses, ConnectProbes)
     if target.copies_barrier_tails:
         yield from (PadBranches, JoinBranches)
     yield LowerPointers

@@ -68,7 +68,7 @@ class GuardAccesses(Pass):
         condition = test.condition
         if not self.variant.target.gpu:
             condition = tree.Helper(INT, "wcl_likely", [condition], _LIKELY)
-        return tree.Guard(INT, condition, site, test.element)
+        return tree.Guard(INT, condition, site, test.element, test.misalignment)
 
     def _load(self, node: Load) -> Expression:
         node = self.descend(node)
@@ -78,7 +78,8 @@ class GuardAccesses(Pass):
         node = self._pinned(node, steps)
         test = check(self, node.place)
         value: Expression = node
-        if self.variant.target.gpu and self._can_read_first(node.place):
+        target = self.variant.target
+        if target.gpu and not target.debugging and self._can_read_first(node.place):
             # A branch would stop a GPU from starting several loads at once, so always load something.
             pointer, index, *rest = operands(node)
             harmless = Conditional(index.type, test.condition, index, Constant(index.type, 0))
@@ -109,14 +110,14 @@ class GuardAccesses(Pass):
             call = self._pinned(node, steps)
             guard = self._guard(node.site, _inside_image(*call.arguments[:2]))
             return sequence([*steps, _only_if(guard, call)], Constant(VOID, 0))
-        window = _window_of(node)
+        window = tree.window_of(node)
         if window is None or window.site is None or self._is_proved(window):
             return node
         return sequence(steps, self._through_window(self._pinned(node, steps), window.site))
 
     def _through_window(self, node: Builtin, site: int) -> Expression:
         """Call a function that takes a pointer only if all that it would touch is in bounds."""
-        window = _window_of(node)
+        window = tree.window_of(node)
         assert window is not None
         otherwise = self.zero(node.type)
         if node.name in tree.OUT_POINTER:
@@ -159,10 +160,6 @@ class GuardAccesses(Pass):
 
 def _only_if(guard: Expression, action: Expression) -> Expression:
     return tree.Logical(INT, "&&", guard, sequence([action], ZERO))
-
-
-def _window_of(node: Builtin) -> Window | None:
-    return next((argument for argument in node.arguments if isinstance(argument, Window)), None)
 
 
 def _is_sealed_member(step: Expression) -> bool:

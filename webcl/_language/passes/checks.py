@@ -23,6 +23,7 @@ from webcl._language.tree import (
     Expression,
     Index,
     Member,
+    Misalignment,
     Name,
     Part,
     Swizzle,
@@ -42,6 +43,7 @@ class Check(NamedTuple):
 
     condition: Expression
     element: Expression
+    misalignment: Misalignment | None = None
 
 
 class Span(NamedTuple):
@@ -120,7 +122,7 @@ def _behind_pointer(root: Index, span: Span, alignment: int) -> Check:
     pointer, stride = root.base, size_of(root.type)
     assert isinstance(pointer.type, Pointer)
     offset, size = total([Part(ULONG, pointer, "offset"), bytes_moved(root)]), Part(ULONG, pointer, "size")
-    tests = []
+    tests, misalignment = [], None
     if root.index.type.size == 8:
         reach = FAR // root.stride
         tests.append(binary(binary(cast(ULONG, root.index), "+", reach), "<=", 2 * reach))
@@ -132,8 +134,10 @@ def _behind_pointer(root: Index, span: Span, alignment: int) -> Check:
         width = total([*map(bytes_moved, span.subscripts), Constant(ULONG, span.end)])
         tests.append(_fits(offset, width, size))
         if alignment > 1 and root.type.alignment > 1:
-            tests.append(_is_aligned(pointer, pointer.type, offset, root.type.alignment))
-    return Check(all_of(tests), binary(cast(LONG, offset), "/", cast(LONG, stride)))
+            aligned = _is_aligned(pointer, pointer.type, offset, root.type.alignment)
+            misalignment = Misalignment(all_of(tests), offset, root.type.alignment)
+            tests.append(aligned)
+    return Check(all_of(tests), binary(cast(LONG, offset), "/", cast(LONG, stride)), misalignment)
 
 
 def _is_aligned(pointer: Expression, type: Pointer, offset: Expression, alignment: int) -> Expression:

@@ -26,6 +26,7 @@ from webcl._language.passes.nodes import (
 )
 from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.tree import Address, Binary, Cast, Constant, Expression, Index, Name, Statement, Variable
+from webcl._language.usage import object_numbers
 
 
 class LowerPointers(Pass):
@@ -42,6 +43,7 @@ class LowerPointers(Pass):
 
     def rewrite_function(self) -> list[Statement]:
         function, alignment = self.function, self.unit.alignment
+        self._numbers = object_numbers(function) if function.kernel else {}
         self._named: set[Variable] = set()
         self._passed = {each: self._as_passed(each) for each in function.parameters}
         body = super().rewrite_function()
@@ -74,14 +76,24 @@ class LowerPointers(Pass):
         if not (isinstance(type, Pointer) and isinstance(passed.type, RawPointer)):
             return read(passed)
         base = cast(RawPointer(UCHAR, type.space), read(passed))
-        return helpers.pointer_at(type, base, self.hidden("size", parameter))
+        return self._start_of(parameter, type, base, self.hidden("size", parameter))
+
+    def _start_of(
+        self, object: Variable | None, type: Pointer, base: Expression, size: Expression
+    ) -> Expression:
+        pointer = helpers.pointer_at(type, base, size)
+        if not self.unit.numbers_objects or type.space == "private":
+            return pointer
+        kind, number = f"wcl_{type.space}", self._numbers.get(object, 0) if object else 0
+        heading = f"{kind} {kind}_into({kind} p, uint object)"
+        return helpers.call(type, heading, "p.object = object; return p;", pointer, Constant(INT, number))
 
     def _name(self, node: Name) -> Expression:
         self._named.add(node.variable)
         return node
 
     def _constant(self, node: Constant) -> Expression:
-        return helpers.pointer_at(node.type, ZERO, ZERO) if type(node.type) is Pointer else node
+        return self._start_of(None, node.type, ZERO, ZERO) if type(node.type) is Pointer else node
 
     def _index(self, node: Index) -> Expression:
         pointer = node.base.type
@@ -113,7 +125,8 @@ class LowerPointers(Pass):
             return self.descend(node)
         root, steps = tree.root_of(node.place), tree.steps_of(node.place)
         if isinstance(root, Name):
-            start = helpers.pointer_at(type, raw_address(self._name(root), type.space), size_of(root.type))
+            base = raw_address(self._name(root), type.space)
+            start = self._start_of(root.variable, type, base, size_of(root.type))
         else:
             start, steps = self.rewrite(root.base), [root, *steps]
         distance = total([self._distance(step) for step in steps])

@@ -23,7 +23,7 @@ _FIELDS: dict[type, tuple[str, ...]] = {
     **dict.fromkeys([tree.Binary, tree.Logical], ("left", "right")),
     **dict.fromkeys([tree.Member, tree.Swizzle], ("base",)),
     **dict.fromkeys([tree.Cast, tree.Unary, tree.Part], ("operand",)),
-    **dict.fromkeys([tree.Call, tree.Builtin, tree.Helper], ("arguments",)),
+    **dict.fromkeys([tree.Call, tree.Builtin, tree.Helper, tree.Probe], ("arguments",)),
     **dict.fromkeys([tree.Comma, tree.VectorLiteral], ("operands",)),
     tree.Index: ("base", "index"),
     tree.Assign: ("place", "value"),

@@ -4,6 +4,7 @@ import re
 
 from webcl._language import ctype
 from webcl._language.ctype import INT, VOID, Pointer, Type
+from webcl._language.reader import prints
 from webcl._language.reader.libclang import Node
 from webcl._language.reader.operations import Operations, buffer_name, is_packed
 from webcl._language.tree import (
@@ -55,6 +56,8 @@ def is_builtin(name: str) -> bool:
 
 def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expression]) -> Expression:
     """The node for a call whose arguments clang has already converted."""
+    if name == "printf":
+        return prints.call(make.scope, at, arguments)
     if not is_builtin(name):
         raise make.scope.violation(at, f"'{name}' is not a built-in function of WebCL C, which follows 1.1")
     if name == "prefetch":
@@ -66,9 +69,14 @@ def call(make: Operations, at: Node, name: str, type: Type, arguments: list[Expr
     if name in OUT_POINTER:
         return Builtin(type, name, [*arguments[:-1], _window(make, at, arguments[-1], write=True)])
     if name.startswith("write_image"):
-        return Builtin(type, name, arguments, make.scope.site(at, "image", buffer_name(arguments[0]), True))
+        site = make.scope.site(at, "image", buffer_name(arguments[0]), True, name)
+        return Builtin(type, name, arguments, site)
     if name.startswith("read_image") and len(arguments) != 3:
         raise make.scope.violation(at, f"{name} needs a sampler in WebCL C")
+    if make.scope.debugging and name.startswith(("barrier", "read_image")):
+        return Builtin(
+            type, name, arguments, make.scope.site(at, "probe", buffer_name(arguments[0]), call=name)
+        )
     return _arithmetic(make, at, name, type, arguments)
 
 

@@ -149,6 +149,7 @@ def prelude(target: Target, names: set[str]) -> str:
             ]
     lines += [f"enum {{ {name} = {value} }};" for name, value in _DRIVER_INTEGERS.items() if name in names]
     lines += [f"constant float {name} = {text};" for name, text in _DRIVER_FLOATS.items() if name in names]
+    lines += ["int printf(constant char *format, ...);"] * ("printf" in names)
     return "\n".join(lines) + "\n"
 
 

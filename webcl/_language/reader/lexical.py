@@ -21,7 +21,6 @@ _BANNED = {
     **_banning("goto", "use break, continue or return"),
     **_banning("extern", "define everything in this program"),
     **_banning("asm __asm __asm__ ... typeof __typeof __typeof__ __auto_type ^^", "write plain OpenCL C 1.1"),
-    **_banning("printf", "write the values to a buffer"),
     **_banning(
         "async_work_group_copy async_work_group_strided_copy wait_group_events event_t",
         "copy with a loop and a barrier",
@@ -93,6 +92,8 @@ def _check_name(token: Token, target: Target) -> None:
         raise _at(token, f"this identifier has {len(name)} characters; the limit is {limits.MAX_IDENTIFIER}")
     if name.startswith(("__builtin", "__sync_", "__atomic_", "__c11_", "__opencl_")):
         raise _at(token, f"'{name}' is not part of WebCL C; use the built-in functions of OpenCL 1.1")
+    if name == "printf" and not target.debugging:
+        raise _at(token, "'printf' is not part of WebCL C; set WEBCL_DEBUG=1 to use it while debugging")
     extension = _NEEDS_EXTENSION.get(name)
     if extension and extension not in target.extensions:
         remedy = f'call enableExtension("KHR_{extension[7:]}") or use float'

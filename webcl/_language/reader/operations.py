@@ -137,7 +137,7 @@ class Operations:
             pointer = self.address(at, Index(node.type.element, node, ZERO, node.type.element.size))
             self._arrays.add(pointer)
             return pointer
-        if isinstance(node, Name):
+        if isinstance(node, Name) and not self._is_watched(node):
             return self.scope.known_values.get(node.variable) or Load(node.type, node)
         check_storable(node.type)
         return Load(node.type, node, self._access(at, node, write=False))
@@ -152,7 +152,14 @@ class Operations:
         return Assign(place.type, place, stored, site=self._access(at, place, write=True))
 
     def _access(self, at: Node, place: Expression, write: bool) -> int | None:
-        return None if _is_static(place) else self.scope.site(at, "access", buffer_name(place), write)
+        if _is_static(place) and not self._is_watched(place):
+            return None
+        return self.scope.site(at, "access", buffer_name(place), write)
+
+    def _is_watched(self, place: Expression) -> bool:
+        """Whether a place that needs no guard needs a site all the same, since it may be in a race."""
+        root = root_of(place)
+        return self.scope.debugging and isinstance(root, Name) and root.variable.space == "local"
 
     def address(self, at: Node, place: Expression) -> Expression:
         root, steps = root_of(place), steps_of(place)
@@ -262,7 +269,8 @@ class Operations:
         if isinstance(left.type, Pointer) or isinstance(right.type, Pointer):
             return self._with_pointer(at, symbol, type, left, right)
         first, second = whole_number(left), whole_number(right)
-        if first is not None and second is not None and isinstance(type, Scalar):
+        is_reported = self.scope.debugging and symbol in ("/", "%") and second == 0
+        if first is not None and second is not None and isinstance(type, Scalar) and not is_reported:
             return Constant(type, type.wrap(fold(symbol, first, second, 8 * type.size)))
         site, lane = None, ctype.lane(type)
         if symbol in ("/", "%") and lane and lane.kind != "float":

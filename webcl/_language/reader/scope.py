@@ -26,6 +26,7 @@ class Scope:
     def __init__(self, parsed: Parsed, text: Preprocessed, target: Target) -> None:
         self.parsed = parsed
         self.text = text
+        self.debugging = target.debugging
         self.types = TypeReader(target)
         self.unit = Unit()
         self.variables: dict[int, Variable] = {}
@@ -62,14 +63,16 @@ class Scope:
         """The type of an expression's value."""
         return self.types.decayed(libclang.type_of(node.cursor))
 
-    def site(self, node: Node, kind: SiteKind, name: str = "", write: bool = False) -> int | None:
+    def site(
+        self, node: Node, kind: SiteKind, name: str = "", write: bool = False, call: str = ""
+    ) -> int | None:
         """Number a guard. A constant initialiser has none: clang has evaluated it."""
         if self.function is None:
             return None
         number = len(self.unit.sites)
         line, column = self.locate(node)
         file, line = self.text.source.presumed(line)
-        self.unit.sites[number] = Site(kind, line, column, self.function.name, name, write, file)
+        self.unit.sites[number] = Site(kind, line, column, self.function.name, name, write, file, call)
         return number
 
     def add_variable(self, node: Node, variable: Variable) -> Variable:

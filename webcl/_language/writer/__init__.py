@@ -7,7 +7,7 @@ from webcl._language.writer.names import Names
 
 def write(unit: Unit) -> str:
     """The text of a whole program."""
-    names = Names()
+    names = Names(unit.numbers_objects)
     writer = FunctionWriter(names)
     constants = [writer.declaration(each.variable, start=each) for each in unit.constants]
     functions = [f"\n{writer.function(function)}" for function in unit.functions.values()]

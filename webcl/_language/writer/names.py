@@ -24,7 +24,8 @@ def _is_natural(record: Record) -> bool:
 class Names:
     """`declarations` collects what comes before the user's functions, each after those it needs."""
 
-    def __init__(self) -> None:
+    def __init__(self, numbers_objects: bool = False) -> None:
+        self._numbers_objects = numbers_objects
         self.declarations: dict[str, str] = {}
         self._names: dict[object, str] = {}
 
@@ -75,7 +76,8 @@ class Names:
 
     def _typedef(self, type: Pointer | Array | Record, name: str) -> str:
         if isinstance(type, Pointer):
-            return f"typedef struct {{ {type.space} uchar *base; ulong size, offset; }} {name};"
+            number = " uint object;" * (self._numbers_objects and type.space != "private")
+            return f"typedef struct {{ {type.space} uchar *base; ulong size, offset;{number} }} {name};"
         if isinstance(type, Array):
             return f"typedef {self.type(type.element)} {name}[{type.length}];"
         return f"typedef {self._record(type)} {name};"
