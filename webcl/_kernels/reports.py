@@ -4,6 +4,7 @@ Launches stay asynchronous. A launch is heard from at the first wait or callback
 """
 
 from collections import deque
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -23,7 +24,7 @@ from webcl._language.shadow import Binding, Layout
 from webcl._language.usage import Kind
 from webcl._memory import regions
 from webcl._memory.objects import Buffer, Image
-from webcl._runtime import waiting
+from webcl._runtime import idle, waiting
 from webcl._runtime.interrupts import locked
 from webcl._runtime.lanes import Action, Lane
 from webcl._runtime.queues import Request
@@ -45,12 +46,15 @@ class _Workspace:
         self.buffer: driver.Buffer | None = None
         #: The last command that uses it.
         self.last: driver.Event | None = None
+        self._dispose: Callable[[], object] = lambda: None
 
     def prepare(self, queue: driver.Queue, layout: Layout) -> driver.Event:
         size = -(-layout.words // 4) * 16
         if self.buffer is None or driver.size_of(self.buffer) < size:
             self.buffer = None
+            self._dispose()
             self.buffer = driver.scratch_buffer(queue, size)
+            self._dispose = idle.tie(self, self.buffer, size)
         zeroed = driver.fill_buffer(
             queue, self.buffer, bytes(16), 0, size, [self.last] if self.last else None
         )

@@ -1,8 +1,8 @@
 """Turns `printf` into stores to the report buffer. It gives 0, or -1 if there was no room."""
 
 from webcl._language import ctype, tree
-from webcl._language.ctype import DOUBLE, FLOAT, INT, UINT, ULONG, VOID, Vector
-from webcl._language.passes.nodes import binary, cast, sequence
+from webcl._language.ctype import DOUBLE, FLOAT, UINT, ULONG, VOID, Vector
+from webcl._language.passes.nodes import ZERO, binary, cast, sequence
 from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.tree import Builtin, Constant, Expression, Probe
 
@@ -23,9 +23,7 @@ class RecordPrints(Pass):
             Probe(UINT, "wcl_begin_print", [Constant(UINT, node.site), Constant(UINT, len(values))]), steps
         )
         steps += [Probe(VOID, "wcl_print", [place, Constant(UINT, n), each]) for n, each in enumerate(values)]
-        return sequence(
-            steps, tree.Conditional(INT, binary(place, "!=", 0), Constant(INT, 0), Constant(INT, -1))
-        )
+        return sequence(steps, binary(ZERO, "-", binary(place, "==", 0)))
 
 
 def _lanes(value: Expression) -> list[Expression]:
