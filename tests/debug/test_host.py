@@ -258,3 +258,18 @@ for _ in range(2):
     kernel.setArg(0, context.createBuffer(webcl.MEM_READ_WRITE, 4))
     context.createCommandQueue().enqueueNDRangeKernel(kernel, 1, None, [1])""")
     assert printed.count("RuntimeWarning: kernel 'k', line 1: out-of-bounds write") == 2
+
+
+@pytest.mark.parametrize(
+    ("index", "expected"), [(-1, [0, 7]), (-2.0, [7, 0]), (np.int32(-1), [0, 7]), (None, [7, 7])]
+)
+def test_a_store_that_javascript_would_ignore(rig, monkeypatch, index, expected):
+    array = webcl.Int32Array(2)
+    array[1], array[-1:], array[np.int64(0)] = 0, 0, array[-1]
+    array[index], stored = 7, line()
+    (warning,) = rig.caught
+    assert "a store into a typed array at index" in str(warning.message)
+    assert (warning.filename, warning.lineno, array.tolist()) == (__file__, stored, expected)
+    monkeypatch.delenv("WEBCL_DEBUG")
+    array[index] = 8
+    assert len(rig.caught) == 1

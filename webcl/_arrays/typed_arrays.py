@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from webcl._arrays import conversions
 from webcl._arrays.array_buffer import ArrayBuffer, PlainResults, buffer_of, offset_of, to_count, to_slice
 from webcl._idl.coercion import joined
+from webcl._idl.errors import is_debugging, warn
 from webcl._idl.functions import Callback, arity
 from webcl._idl.lists import NOTHING, fold
 from webcl._idl.values import Number
@@ -92,7 +93,7 @@ class TypedArray(PlainResults):
         if (type(value) is not kind or not lowest <= value <= highest) and self.dtype == self._element:
             one = type(value) in conversions.SCALARS
             value = self._convert_one(value) if one else self._convert(value, self._element)
-        _set(self, index if type(index) is int or not isinstance(index, float) else _whole(index), value)
+        _set(self, index if type(index) is int and index >= 0 else _store_index(index), value)
 
     def __iadd__(self, other: object) -> Self:  # type: ignore[misc]
         return self._update(np.add, other)
@@ -233,6 +234,19 @@ class TypedArray(PlainResults):
 
     def reduceRight(self, callback: Callback, initialValue: object = NOTHING) -> Any:
         return fold(self, callback, initialValue, range(self.size)[::-1])
+
+
+def _store_index(index: Any) -> Any:
+    """JavaScript drops a store at a negative index or at `undefined`, where NumPy makes it."""
+    index = _whole(index) if isinstance(index, float) else index
+    if (index is None or (isinstance(index, int | np.integer) and index < 0)) and is_debugging():
+        effect = "sets every element" if index is None else "counts from the end"
+        warn(
+            f"a store into a typed array at index {index} {effect}, where JavaScript would ignore it; "
+            "test the index first",
+            RuntimeWarning,
+        )
+    return index
 
 
 def _whole(index: float) -> int:

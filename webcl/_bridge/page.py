@@ -102,7 +102,8 @@ class Visit:
         elif event == "Runtime.bindingCalled":
             self._closed = True
         elif event == "Runtime.consoleAPICalled":
-            self._print(logged(about["args"]), problem=about["type"] in ("error", "warning", "assert"))
+            if not (text := logged(about["args"])).startswith("webcl: warning: "):  # The terminal has those.
+                self._print(text, problem=about["type"] in ("error", "warning", "assert"))
         elif event == "Runtime.exceptionThrown":
             self.failed = True
             self._print(uncaught(about), problem=True)

@@ -28,6 +28,7 @@ from webcl._bridge.reads import Decoded, Reads, Sent
 from webcl._bridge.repeats import Repeats
 from webcl._bridge.table import Table, members
 from webcl._bridge.values import Argument, Decoder, Objects
+from webcl._debug import findings
 from webcl._dialects.forms import Forms
 from webcl._dialects.root import Extension
 from webcl._dialects.table import FORMS
@@ -106,9 +107,10 @@ class Session:
         self._decoder = Decoder(self._objects, self.memory, limit, self._function)
         self._methods: dict[tuple[type, str], Method] = {}
         self._call: Call | None = None
-        # These three are shared with the library's threads.
+        # These four are shared with the library's threads.
         self._due: deque[Due] = deque()
         self._forgotten: deque[int] = deque()
+        self._findings: deque[str] = deque()
         self._changed = threading.Event()
         self._reads = Reads(api.WebCLEvent, self._forms, self._changed.set)
         self._repeats: Repeats | None = None
@@ -120,6 +122,7 @@ class Session:
     def serve_page(self, report: Callable[[str], None]) -> None:
         """A page batches its calls. Its errors reach no terminal, so those that need the user go to `report`."""
         self._repeats, self._report = Repeats(), report
+        findings.consoles.append(self._findings.append)
 
     def expose(self, value: object) -> object:
         """Gives JavaScript an object that no call leads to."""
@@ -127,6 +130,8 @@ class Session:
 
     def close(self) -> None:
         self._root.releaseAll()
+        with suppress(ValueError):
+            findings.consoles.remove(self._findings.append)
 
     def answer(self, text: bytes, data: Data) -> Message:
         """The reply to a request. Whatever goes wrong is reported in it."""
@@ -135,7 +140,7 @@ class Session:
                 late, self._late, self._shapes = self._late, None, {"forget": True}
                 raise late
             result = self._perform(text, data, self._repeats)
-            if self._reads.pending or self._due or self._forgotten or self._shapes:
+            if self._reads.pending or self._due or self._forgotten or self._shapes or self._findings:
                 return self._with_news(self._objects.encode(result), {})
             if result is None:
                 return protocol.NOTHING
@@ -267,6 +272,7 @@ class Session:
             while True:
                 forgotten.append(self._forgotten.popleft())
         more = {"landed": landed, "more": overflow, "due": len(self._due), "forgotten": forgotten}
+        more["findings"] = [self._findings.popleft() for _ in range(len(self._findings))]
         news, self._shapes = news | self._shapes, {}
         return protocol.reply(result, news | {key: value for key, value in more.items() if value}, arrays)
 

@@ -55,6 +55,8 @@ class Findings:
 
 
 _waiting: deque[Callable[[], object]] = deque()
+#: Each is also given the message of every finding, for a page's console.
+consoles: list[Callable[[str], object]] = []
 
 
 def add_warning(message: str, at: Caller) -> None:
@@ -63,6 +65,8 @@ def add_warning(message: str, at: Caller) -> None:
 
 def _warn(message: str, at: Caller) -> None:
     """With no registry, in which Python would note the message, and not show it for another build."""
+    for console in list(consoles):
+        console(message)
     warnings.warn_explicit(message, RuntimeWarning, at.file, at.line, at.module)
 
 

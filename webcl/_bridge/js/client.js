@@ -205,6 +205,7 @@ function installWebCL(scope, host) {
     learn(news, request);
     for (const place of news.landed ?? []) land(reply, ...place);
     for (const number of news.forgotten ?? []) if (verb !== "poll" || number !== result?.[0]) calls.delete(number);
+    for (const finding of news.findings ?? []) console.warn(`webcl: warning: ${finding}`);
     if (news.more) send("more", 0, "");
     if (!news.error) return result;
     const { type, message, name: errorName, code } = news.error;
