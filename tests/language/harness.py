@@ -15,6 +15,7 @@ DRIVER_FAULTS = (
     "needs_constant_dimensions",
     "adds_loop_barriers",
     "copies_barrier_tails",
+    "needs_inlining",
     "needs_constant_samplers",
 )
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.language import harness
+from tests.language import harness, public
 
 # What each function gives the last of 8 items in groups of 4: in dimension 0, and in any other.
 WORK_ITEM_FUNCTIONS = {
@@ -81,3 +81,15 @@ def test_reports_from_a_loop_that_only_the_first_work_item_runs():
     faults = harness.Guarded(source, report=True).run("k", np.float32([3, 0, 4]), length, 3, 2, items=8)
     assert length[0] == 5
     assert [(fault.index, fault.work_item) for fault in faults] == [(4, (0, 0, 0))] * 2
+
+
+def test_a_3_vector_from_a_large_function_that_is_called_in_several_places():
+    stirring = "x = sin(x) * cos(x * 1.1f) + exp(-x * x);" * 40
+    source = f"""float3 shade(float x) {{ {stirring} return (float3)(1, 2, 3) + x * 0x1p-60f; }}
+    kernel void k(global float4 *out) {{
+        int id = get_global_id(0);
+        out[id] = (float4)(shade(id) + shade(id + 1) + shade(id + 2), 0);
+    }}"""
+    out = np.zeros((64, 4), np.float32)
+    public.run(public.build(source), "k", out, items=64, group=32)
+    assert (out == [3, 6, 9, 0]).all()

@@ -62,6 +62,7 @@ class DeviceFacts(NamedTuple):
     adds_loop_barriers: bool
     copies_barrier_tails: bool
     needs_constant_samplers: bool
+    needs_inlining: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
 
@@ -149,6 +150,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         adds_loop_barriers=pocl.is_pocl7(device),
         copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
         needs_constant_samplers=is_pocl_cpu,
+        needs_inlining=is_cpu and platform.name.startswith("Intel"),
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 

@@ -153,6 +153,7 @@ class Program(Resource[driver.Context]):
             adds_loop_barriers=device.facts.adds_loop_barriers,
             copies_barrier_tails=device.facts.copies_barrier_tails,
             needs_constant_samplers=device.facts.needs_constant_samplers,
+            needs_inlining=device.facts.needs_inlining,
         )
         try:
             with translated("build"):

@@ -23,3 +23,5 @@ class Target:
     copies_barrier_tails: bool = False
     #: The driver crashes if its optimiser merges two calls that name different declared samplers.
     needs_constant_samplers: bool = False
+    #: The driver garbles the 3-vector that a function returns, if it vectorises a call without inlining it.
+    needs_inlining: bool = False

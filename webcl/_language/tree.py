@@ -498,6 +498,7 @@ class Function:
         self.column = column
         self.kernel = kernel
         self.required_group_size = required_group_size
+        self.always_inline = False
         self.site: int | None = None
         self.variables: list[Variable] = []
         self.body: list[Statement] = []

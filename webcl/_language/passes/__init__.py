@@ -11,6 +11,7 @@ from webcl._language.passes.barriers import AvoidLoopBarriers, HideSplittingCond
 from webcl._language.passes.bounds import GuardAccesses
 from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
 from webcl._language.passes.hidden import DeclareHiddenArguments, DropUnusedSizes
+from webcl._language.passes.inlining import InlineFunctions
 from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
 from webcl._language.passes.order import FixEvaluationOrder
@@ -78,6 +79,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield KeepSamplersConstant
     if target.needs_constant_dimensions:
         yield KeepDimensionsConstant
+    if target.needs_inlining:
+        yield InlineFunctions
     yield DefineArithmetic
     yield GuardAccesses
     if variant.features.report:

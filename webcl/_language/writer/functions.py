@@ -48,7 +48,8 @@ class FunctionWriter:
         listed = ", ".join(map(self._typed, [*function.parameters, *function.hidden.values()])) or "void"
         if not function.kernel:
             result, name = self._names.type(function.result), self._names.function(function.name)
-            return f"static inline {result} {name}({listed})"
+            always = "__attribute__((always_inline)) " * function.always_inline
+            return f"static inline {always}{result} {name}({listed})"
         size = function.required_group_size
         attribute = f"__attribute__((reqd_work_group_size{size})) " if size else ""
         # Drivers rename some functions of later OpenCL versions with macros, which would rename the kernel too.
