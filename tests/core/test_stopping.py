@@ -260,6 +260,15 @@ def test_what_was_released_during_a_kernel_is_freed_after_it(make, monkeypatch):
     assert (before, sys.getrefcount(handle)) == (3, 2)
 
 
+def test_a_callback_frees_what_it_releases(make, monkeypatch):
+    monkeypatch.setattr(idle, "_wanted", True)
+    bench, called = make(), threading.Event()
+    buffer = bench.context.createBuffer(webcl.MEM_READ_WRITE, 16)
+    handle = buffer._state.handle
+    bench.queue.finish(lambda: (buffer.release(), called.set()))
+    assert (called.wait(60), sys.getrefcount(handle)) == (True, 2)
+
+
 def test_a_kernel_that_fills_local_memory_still_runs(make):
     most = webcl.createContext().getInfo(webcl.CONTEXT_DEVICES)[0].getInfo(webcl.DEVICE_LOCAL_MEM_SIZE) - 16
     bench = make(
@@ -313,6 +322,30 @@ def test_the_wait_that_meets_a_timeout_names_the_loop(make, monkeypatch, wait, n
     blamed = int(re.search(r"line (\d+)", caught.value.message)[1])
     assert blamed == line_of(loop) or (name == "nested" and blamed == line_of(loop) + 1)
     assert (bench.words()[3], status(event) < 0, status(later)) == (3, True, webcl.COMPLETE)
+
+
+def test_a_wait_on_another_queue_meets_a_timeout_only_if_it_follows_the_launch(make, monkeypatch):
+    monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
+    bench, marks = make(), [webcl.WebCLEvent(), webcl.WebCLEvent()]
+    middle, last, apart = (bench.context.createCommandQueue() for _ in range(3))
+    launch = bench.launch("endless", size=(1,), local=None)
+    bench.queue.enqueueMarker(marks[0])
+    middle.enqueueWaitForEvents(marks[:1])
+    middle.enqueueMarker(marks[1])
+    while status(launch) >= 0:
+        time.sleep(0.01)
+    apart.finish()
+    with pytest.raises(webcl.WebCLException, match="'endless' was stopped"):
+        last.enqueueReadBuffer(bench.out, True, 0, 4, np.zeros(1, np.uint32), marks[1:])
+
+
+def test_a_callback_is_warned_of_a_timeout(make, monkeypatch):
+    monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
+    bench, called = make(), threading.Event()
+    with pytest.warns(RuntimeWarning, match="'endless' was stopped"):
+        bench.launch("endless", size=(1,), local=None)
+        bench.queue.finish(called.set)
+        assert called.wait(60)
 
 
 def test_time_spent_waiting_is_not_a_timeout(make, monkeypatch):
@@ -369,6 +402,7 @@ def test_a_program_that_dies_stops_its_kernel(ending):
     assert run(command_for(last, ENDLESS, ending)).stdout.strip() == "True"
 
 
-def test_a_timeout_that_no_wait_met_is_told_at_exit():
-    result = run(command_for(ENDLESS), WEBCL_TIMEOUT="0.2")
+@pytest.mark.parametrize("ending", ["", "bench.queue.release(); threading.Event().wait(1)"])
+def test_a_timeout_that_no_wait_met_is_told_at_exit(ending):
+    result = run(command_for(ENDLESS, ending), WEBCL_TIMEOUT="0.2")
     assert (result.returncode, "'endless' was stopped" in result.stderr) == (0, True)

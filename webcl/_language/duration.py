@@ -12,7 +12,10 @@ from webcl._language.tree import Loop, Statement, Unit
 
 _MEMORY = 20
 _FUNCTION = 40
+_DIVISION = 10
 _IMAGE = 200
+#: Of floats. It takes a step or more for each bit by which the operands differ in size.
+_REMAINDER = 500
 #: An atomic operation that all work-items aim at one word. A GPU has far more of them at work.
 _ATOMIC, _GPU_ATOMIC = 100, 2000
 _PLAIN_FUNCTIONS = (
@@ -24,7 +27,8 @@ _PLAIN_FUNCTIONS = (
     "abs",
     "clamp",
     "fabs",
-    "fm",
+    "fma",
+    "fmin",
     "mad",
     "select",
     "wcl_",
@@ -62,6 +66,8 @@ class Durations:
 
     def _own(self, node: Statement) -> float:
         match node:
+            case tree.Binary(operator="/" | "%") if not isinstance(node.right, tree.Constant):
+                return _width(node) * _DIVISION
             case tree.Binary() | tree.Unary():
                 return _width(node)
             case tree.Load() | tree.Assign():
@@ -88,6 +94,8 @@ class Durations:
             return _GPU_ATOMIC if self._gpu and is_global else _ATOMIC
         if node.name.startswith(("read_image", "write_image")):
             return _IMAGE
+        if node.name in ("fmod", "remainder", "remquo"):
+            return _width(node) * _REMAINDER
         return _width(node) * (1 if node.name.startswith(_PLAIN_FUNCTIONS) else _FUNCTION)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from webcl._runtime import background, process, waiting
+from webcl._runtime import background, overruns, process, waiting
 from webcl._runtime.lanes import Listener
 
 
@@ -14,6 +14,7 @@ def notifier(job: background.Job, wanted: Callable[[], bool]) -> Listener:
         if wanted() and not process.ending:
             for report in waiting.after_wait:
                 report()
+            overruns.warn_of_untold()
             try:
                 job()
             except SystemExit as request:

@@ -10,7 +10,7 @@ from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
-from webcl._runtime import background, callbacks, process, waiting
+from webcl._runtime import background, callbacks, overruns, process, waiting
 from webcl._runtime.interrupts import locked
 from webcl._runtime.lanes import Command, Listener
 from webcl._runtime.resources import Resource
@@ -156,7 +156,7 @@ def refuse_failed(call: str, commands: Sequence[Command]) -> None:
     with translated(call):
         for index, command in enumerate(commands):
             if (status := command.status()) < 0:
-                waiting.refuse_overrun(call, command)
+                overruns.refuse(call, command)
                 raise WebCLException(
                     "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
                     f"{call}: event {index} of those waited for has failed, with {waiting.explain(status)}",

@@ -83,10 +83,11 @@ def _any_running() -> bool:
 
 
 def _free_if_idle() -> None:
-    """Not on our own threads: the program's could launch a kernel between the look and the freeing."""
+    """Not on our workers: the program could launch a kernel between the look and the freeing."""
     global _bytes
-    if not put_off or background.stopped or isinstance(threading.current_thread(), background.LibraryThread):
+    if not put_off or background.stopped:
         return
-    if not _any_running():
+    is_worker = isinstance(threading.current_thread(), background.LibraryThread) and not waiting.in_callback()
+    if not is_worker and not _any_running():
         _bytes = 0
         put_off.clear()

@@ -20,7 +20,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from webcl import _driver as driver
 from webcl import constants as cl
@@ -194,13 +194,6 @@ class Command:
             self._tell_listeners()
 
 
-class Overrun(NamedTuple):
-    """A launch that was stopped for running too long, of which no wait has told yet."""
-
-    launch: Command
-    describe: Callable[[], str]
-
-
 class Lane:
     """The commands of one queue. It outlives its WebCLCommandQueue until they have all ended."""
 
@@ -235,7 +228,8 @@ class Lane:
         self.other_flags: dict[StopFlag, None] = {}
         #: The latest launch of each kernel, by name.
         self.launched: dict[str, driver.Event] = {}
-        self.overruns: deque[Overrun] = deque()
+        #: For each other lane, the serial number of its last command that this one has followed, however indirectly.
+        self.upstream: weakref.WeakKeyDictionary[Lane, int] = weakref.WeakKeyDictionary()
         #: Under WEBCL_DEBUG, what is told of each command, and of each that the program sees end.
         self.monitor: Monitor | None = None
         lanes.add(self)
@@ -337,6 +331,10 @@ class Lane:
         needs, action, work = command.needs, command.action, command.work
         command.needs, command.action, command.work = (), driver.marker, None
         statuses = [need.status() for need in needs]
+        for need in needs:
+            if need.lane is not None and need.lane is not self:
+                for lane, serial in (need.lane, need.serial), *need.lane.upstream.items():
+                    self.upstream[lane] = max(serial, self.upstream.get(lane, -1))
         if command.failure is not None or min(statuses, default=0) < 0:
             command.outcome = command.failure or _FAILED_WAIT
             return True

@@ -22,8 +22,8 @@ from typing import NoReturn, Protocol
 
 from webcl import _driver as driver
 from webcl import constants as cl
-from webcl._idl.errors import WebCLException, warn
-from webcl._runtime import background, daemons, idle, lanes, stopping, waiting
+from webcl._idl.errors import WebCLException
+from webcl._runtime import background, daemons, idle, lanes, overruns, stopping, waiting
 from webcl._runtime.registry import Registry
 
 
@@ -161,6 +161,7 @@ class _Drain:
         self._wait_until(background.idle)
         for job in waiting.after_wait:  # For the queues that were gone by now.
             job()
+        overruns.warn_of_untold()
 
     def _finish(self, lane: lanes.Lane) -> None:
         # A marker for what the driver has, ahead of whatever is held.
@@ -171,10 +172,7 @@ class _Drain:
             _leak_everything()
             skip_destructors()
             return
-        try:
-            waiting.wait("exit", last)
-        except WebCLException as overrun:
-            warn(overrun.message, RuntimeWarning)
+        waiting.wait_quietly("exit", last)
 
     def _is_stuck(self, lane: lanes.Lane) -> bool:
         """Whether stopping has not helped, as it does not with native kernels, or those still to be linked."""

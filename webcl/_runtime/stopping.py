@@ -12,9 +12,9 @@ from functools import partial
 from webcl import _driver as driver
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, show
-from webcl._runtime import background, idle, lanes, waiting
+from webcl._runtime import background, idle, lanes, overruns, waiting
 from webcl._runtime.interrupts import is_held, lanes_lock
-from webcl._runtime.lanes import Action, Command, Lane, Order, Overrun
+from webcl._runtime.lanes import Action, Command, Lane, Order
 from webcl._runtime.stop_flags import STOPPED, StopFlag
 
 #: Seconds between the watchdog's looks.
@@ -167,7 +167,7 @@ class Watchdog:
         return False
 
     def _stop(self, launch: TimedLaunch, command: Command) -> None:
-        self._lane.overruns.append(Overrun(command, partial(self._describe, launch)))
+        overruns.pending.append(overruns.Overrun(command, partial(self._describe, launch)))
         command.cut_short(STOPPED)
         launch.flag.raise_()
 

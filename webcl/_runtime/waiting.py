@@ -12,9 +12,8 @@ from typing import NoReturn
 
 from webcl import constants as cl
 from webcl._idl.errors import WebCLException, error_name
-from webcl._runtime import background, daemons
-from webcl._runtime.interrupts import locked
-from webcl._runtime.lanes import Command, Lane, Overrun
+from webcl._runtime import background, daemons, overruns
+from webcl._runtime.lanes import Command, Lane
 from webcl._runtime.stop_flags import STOPPED
 
 #: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
@@ -101,7 +100,7 @@ def wait(call: str, command: Command) -> int:
     command.note_end()
     for job in after_wait:
         job()
-    refuse_overrun(call, command)
+    overruns.refuse(call, command)
     return command.status()
 
 
@@ -114,29 +113,6 @@ def wait_quietly(call: str, command: Command) -> None:
             lane.block_on(command)  # In an exit handler that runs after ours.
         else:
             _wait_in_python(lane, command)
-
-
-def refuse_overrun(call: str, command: Command) -> None:
-    """Tells, once, of the launches up to an ended `command` that WEBCL_TIMEOUT has stopped."""
-    if command.lane is None or not command.lane.overruns:
-        return
-    if met := _take_overruns(command.lane, command):
-        others = f" ({len(met) - 1} more launches were stopped after it)" if len(met) > 1 else ""
-        raise WebCLException("OUT_OF_RESOURCES", f"{call}: {met[0].describe()}{others}")
-
-
-@locked
-def _take_overruns(lane: Lane, command: Command) -> list[Overrun]:
-    met = [
-        each for each in list(lane.overruns) if each.launch.status() < 0 and _follows(command, each.launch)
-    ]
-    for each in met:
-        lane.overruns.remove(each)
-    return met
-
-
-def _follows(command: Command, launch: Command) -> bool:
-    return command.serial >= launch.serial or command.status() < 0
 
 
 def _note_kernels(interrupt: KeyboardInterrupt, lane: Lane | None) -> None:
