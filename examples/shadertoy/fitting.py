@@ -1,5 +1,6 @@
 """The choices that let the port run on any device, and at any size."""
 
+import platform
 from collections.abc import Sequence
 
 from errors import ShadertoyError
@@ -15,6 +16,14 @@ def best_device() -> WebCLDevice:
         raise ShadertoyError("There is no OpenCL device; `webcl info` says what to install.")
     devices = platforms[0].getDevices()
     return max(devices, key=lambda device: device.getInfo(WebCL.DEVICE_TYPE) == WebCL.DEVICE_TYPE_GPU)
+
+
+def advice_for_speed() -> str | None:
+    """Return what to tell a user whose frames are slow, if a quicker driver can be had."""
+    driver = best_device().getInfo(WebCL.DEVICE_PLATFORM).getInfo(WebCL.PLATFORM_NAME)
+    if driver == "Portable Computing Language" and platform.machine() in ("x86_64", "AMD64"):
+        return 'Frames are slow. Try a smaller --size, or Intel\'s quicker CPU driver: pip install "webcl[intel]".'
+    return None
 
 
 def fit_group(kernel: WebCLKernel, largest: Sequence[int], size: Sequence[int]) -> list[int]:

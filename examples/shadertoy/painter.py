@@ -3,15 +3,15 @@
 import functools
 import os
 import textwrap
-from pathlib import Path
-from types import SimpleNamespace
 
-from compute import Compute
+import encoding
 from errors import KernelError, log
+from files import unused_name
 from graphics import Graphics
+from inputs import Frame
+from options import Options
 from PIL import Image, ImageDraw, ImageFont
-
-from webcl import WebCLCommandQueue, WebCLException
+from shader import Shader
 
 LONGEST_FRAME = "5"  # Seconds, unless WEBCL_TIMEOUT says otherwise.
 
@@ -19,12 +19,13 @@ LONGEST_FRAME = "5"  # Seconds, unless WEBCL_TIMEOUT says otherwise.
 class Painter:
     """Call its methods where the GL context is current. Only `is_outdated` and `stop` are for any thread."""
 
-    def __init__(self, kernel: Path, gfx: Graphics) -> None:
-        self.kernel, self.gfx = kernel, gfx
-        self.compute: SimpleNamespace | None = None  # The newest that has not failed.
-        self.queue: WebCLCommandQueue | None = None  # That of the latest frame.
+    def __init__(self, options: Options, gfx: Graphics) -> None:
+        self.options, self.kernel, self.gfx = options, options.kernel, gfx
+        self.shader: Shader | None = None  # The newest that has not failed.
+        self.running: Shader | None = None  # That of the latest frame.
         self.problem = ""  # What is wrong with the file as it was last saved.
         self.size = (0, 0)
+        self.number = 0  # Of the next frame. It starts again whenever `previous` does.
         self.version = self.file_version()
 
     def start(self) -> None:
@@ -32,63 +33,61 @@ class Painter:
         os.environ.setdefault("WEBCL_TIMEOUT", LONGEST_FRAME)
         log.info("OpenGL: %s", self.gfx.context.info["GL_RENDERER"])
         try:
-            self.compute = self.load()
+            self.shader = Shader(self.kernel, self.options.channels, self.gfx)
         except KernelError as error:
             self.report(error)
 
-    def load(self) -> SimpleNamespace:
-        """Build the file as it is now."""
-        compute = Compute()
-        try:
-            compute.init(self.gfx, self.kernel, "compute")
-        except OSError as error:
-            raise KernelError(f"Could not read {self.kernel}: {error.strerror}.") from error
-        return compute
-
-    def paint(self, size: tuple[int, int], time: float) -> None:
-        """Fill the window's back buffer."""
+    def paint(self, size: tuple[int, int], frame: Frame, due: bool) -> None:
+        """Fill the window's back buffer. Unless a frame is `due`, the last one serves if it can."""
         if size != self.size:
-            self.size = size
-            texture = self.gfx.configure_shared_data(*size)
-            if self.compute:
-                self.compute.configure_shared_data(self.gfx, texture)
+            self.size, due = size, True
+            self.gfx.configure_shared_data(*size)
+            if self.shader:
+                self.shader.resize(size)
+                self.number *= not self.shader.has_feedback
         if self.is_outdated():
-            self.reload(time)
-        elif self.compute:
+            self.reload(frame)
+        elif self.shader and due:
             try:
-                self.execute(self.compute, time)
+                self.execute(self.shader, frame._replace(number=self.number))
+                self.number += 1
             except KernelError as error:
-                self.compute = None
+                self.shader = None
                 self.report(error)
         self.gfx.display(banner(self.problem, size[0]) if self.problem else None)
 
-    def reload(self, time: float) -> None:
-        """Try the file in a new `Compute`, so that a failure leaves the last good kernel in place."""
+    def reload(self, frame: Frame) -> None:
+        """Try the file in a new `Shader`, so that a failure leaves the last good kernel in place."""
         self.version = self.file_version()
         try:
-            candidate = self.load()
-            candidate.configure_shared_data(self.gfx, self.gfx.texture)
-            self.execute(candidate, time)
+            candidate = Shader(self.kernel, self.options.channels, self.gfx)
+            candidate.resize(self.size)
+            self.execute(candidate, frame._replace(number=0))
         except KernelError as error:
             self.report(error)
             return
         if not self.is_outdated():  # Or a further save may have cut its frame short.
-            self.compute, self.problem = candidate, ""
+            self.shader, self.problem, self.number = candidate, "", 1
             log.info("Reloaded %s", self.kernel)
 
-    def execute(self, compute: SimpleNamespace, time: float) -> None:
-        """Make the two calls that paint a frame."""
-        self.queue = compute.getQueue()
-        compute.resetKernelArgs(time, *self.size)
-        try:
-            compute.execute_kernel(self.gfx.gl())
-        except WebCLException as error:
-            raise KernelError(f"A frame of {self.kernel} did not finish.\n{error.message}") from error
+    def execute(self, shader: Shader, frame: Frame) -> None:
+        self.running = shader
+        shader.paint(frame)
 
     def stop(self) -> None:
         """Cut short the frame that is being painted."""
-        if self.queue:
-            self.queue.abort()
+        if self.running:
+            self.running.queue.abort()
+
+    def save(self) -> None:
+        """Write the picture, without any banner, to a new file."""
+        file = unused_name(self.kernel.stem, ".png")
+        try:
+            encoding.save([self.gfx.texture.read()], self.size, self.options.rate, file)
+        except OSError as error:
+            log.error("Could not write %s: %s.", file.resolve(), error.strerror)
+        else:
+            log.info("Wrote %s", file.resolve())
 
     def report(self, error: KernelError) -> None:
         """Show a problem in the terminal now, and in the window until it is mended."""

@@ -11,9 +11,9 @@ from PIL import Image
 EXAMPLE = Path(__file__).parents[2] / "examples" / "shadertoy"
 
 
-def kernel(colour):
+def kernel(colour, more=""):
     """Return a kernel that paints the `float3` expression `colour`, in which `uv` runs from 0 to 1."""
-    return f"""kernel void compute(write_only image2d_t picture, float time) {{
+    return f"""kernel void compute(write_only image2d_t picture, float time{more}) {{
     int2 pixel = (int2)(get_global_id(0), get_global_id(1));
     float2 uv = (convert_float2(pixel) + 0.5f) / (float2)(get_global_size(0), get_global_size(1));
     write_imagef(picture, pixel, (float4)((float3)({colour}), 1.0f));
@@ -39,6 +39,11 @@ def run(folder, *arguments, **variables):
         text=True,
         timeout=300,
     )
+
+
+def succeeded(result):
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
 
 
 def pixels(path):

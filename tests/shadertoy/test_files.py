@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from tests.shadertoy.running import kernel, pixels, run
+from tests.shadertoy.running import kernel, pixels, run, succeeded
 
 
 def silk(width, height, time):
@@ -22,11 +22,6 @@ def silk(width, height, time):
     edge = np.clip(across / 0.06, 0, 1)
     light = (dye**2 * (1 - across) + sheen) * edge**2 * (3 - 2 * edge)
     return 255 * np.sqrt(light + 0.004).clip(0, 1)
-
-
-def succeeded(result):
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def test_silk_is_its_formula_at_a_size_that_padding_would_crop(tmp_path):
@@ -76,6 +71,23 @@ def test_an_animation_runs_at_25_frames_a_second(tmp_path, format):
     assert greys == pytest.approx([0, 51, 102, 153], abs=3)
 
 
+def test_a_gif_keeps_to_a_rate_that_is_no_whole_number_of_its_ticks(tmp_path):
+    (tmp_path / "clock.cl").write_text(kernel("10.0f * time"))
+    succeeded(run(tmp_path, "clock.cl", "--size=8x8", "--fps=30", "--frames=3", "--output=out.gif"))
+    with Image.open(tmp_path / "out.gif") as animation:
+        assert [frame.info["duration"] for frame in ImageSequence.Iterator(animation)] == [30, 40, 30]
+
+
+def test_a_video(tmp_path):
+    av = pytest.importorskip("av", reason="PyAV is not installed")
+    (tmp_path / "clock.cl").write_text(kernel("uv.y > 0.5f ? 2.0f * time : 0.0f"))
+    succeeded(run(tmp_path, "clock.cl", "--size=32x32", "--fps=10", "--frames=4", "--output=out.mp4"))
+    with av.open(tmp_path / "out.mp4") as video:
+        greys = [frame.to_image().convert("L").getpixel((4, 4)) for frame in video.decode(video=0)]
+        assert video.streams.video[0].average_rate == 10
+    assert greys == pytest.approx([0, 51, 102, 153], abs=4)
+
+
 def test_a_kernel_as_windows_saves_it(tmp_path):
     text = "// dégradé\n" + kernel("uv, 0.0f")
     (tmp_path / "my kernel é.cl").write_text(text, encoding="utf-8-sig", newline="\r\n")
@@ -112,7 +124,12 @@ def test_a_bad_kernel_is_explained_and_the_old_output_kept(tmp_path, source, exp
         ("--size=0x4", "'0x4' is not a size"),
         ("--time=nan", "'nan' is not a time"),
         ("--frames=0", "'0' is not a number of frames"),
-        ("--output=out.mp4", "must end in one of .png, .gif, .webp"),
+        ("--fps=0", "'0' is not a frame rate"),
+        ("--channel=absent.png", "cannot read absent.png"),
+        ("--scheduler=127.0.0.1:1", "--scheduler needs --output"),
+        ("--output=out.avi", "must end in one of .png, .gif, .webp, .mp4"),
+        ("--output=out.mp4 --size=9x8", "an even width and height"),
+        ("--output=out.gif --fps=60", "lower --fps"),
         ("--output=out.gif --frames=100000", "lower --size or --frames"),
         ("--output=out.png --size=99999x1", "99999"),
     ],

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
-from tests.shadertoy.running import command, environment, kernel, run
+from tests.shadertoy.running import command, environment, kernel, pixels, run
 
 BLUE, GREEN = (0, 0, 255), (0, 255, 0)
 ENDLESS = kernel("x, x, x").replace("    write", "    float x = 0;\n    while (x < 2) x = sin(x);\n    write")
@@ -146,6 +146,30 @@ def test_the_window_answers_during_an_endless_frame(display, tmp_path, leave):
         desktop.save_endless(file)
         desktop.escape() if leave == "escape" else desktop.example.send_signal(signal.SIGINT)
         assert desktop.example.wait(60) == (0 if leave == "escape" else -signal.SIGINT)
+
+
+def test_the_mouse_and_the_keys(display, tmp_path):
+    file = tmp_path / "live.cl"
+    file.write_text(
+        kernel(
+            "fabs(mouse.xy) / 255.0f, (mouse.z > 0) * 0.5f + frame % 2 * 0.25f", ", float4 mouse, int frame"
+        )
+    )
+    with desktop_with(display, file) as desktop:
+        desktop.xdotool("windowfocus", "--sync")
+        desktop.xdotool("mousemove", "60", "92", "mousedown", "1", "mousemove", "200", "42")
+        desktop.until(lambda: desktop.shows(2, 2, (200, 150, 128)))
+        desktop.xdotool("mouseup", "1", "mousemove", "9", "9")
+        desktop.until(lambda: desktop.shows(2, 2, (200, 150, 0)))
+
+        desktop.xdotool("key", "--window", "0", "space")
+        desktop.until(lambda: "paused" in desktop.xdotool("getwindowname"))
+        stepped = (200, 150, 64 if desktop.shows(2, 2, (200, 150, 0)) else 0)
+        desktop.xdotool("key", "--window", "0", "Right")
+        desktop.until(lambda: desktop.shows(2, 2, stepped))
+        desktop.xdotool("key", "--window", "0", "s")
+        desktop.until(lambda: "Wrote" in desktop.log.read_text())
+        assert (pixels(tmp_path / "live.png") == stepped).all()
 
 
 def test_frames_closes_the_window(display, tmp_path):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from webcl import WebCLException, __version__
 from webcl._cli import bundled, check, compare, info, port, run, trace
+from webcl._runtime import stopping
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -32,5 +33,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"webcl: {error.message}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
+        stopping.stop_everything()
         return 130
     return status
