@@ -1,7 +1,7 @@
 """Compares webcl with plain pyopencl on every kernel in a folder of .cl files, with made-up arguments.
 
 WEBCL_DEVICE chooses the device. The exit status is 1 if there is a finding in capitals. Such a finding may
-still be the kernel's own fault: a race, or a read of private memory that was never written.
+still be the kernel's own fault: a read of private memory that was never written.
 """
 
 import argparse

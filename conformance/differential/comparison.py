@@ -15,6 +15,7 @@ from conformance.differential.launches import SCENARIOS, Launch, make_launch
 from conformance.differential.sides import Code, Result, Tier
 
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"]+)".*$', re.MULTILINE)
+_UNDEFINED = re.compile("data race|barrier")
 # How often a launch is run again to see whether its result varies.
 _REPEATS = 4
 # As a float this is near 48, and as an integer it is large.
@@ -28,6 +29,7 @@ class Verdict(Enum):
     CONFINED = "out of bounds, and confined"
     UNOPTIMISED = "same as the plain driver with its optimiser off"
     FUSED = "same with FP_CONTRACT off"
+    RACY = "differs, and has a data race or a divergent barrier"
     UNSETTLED = "varies from run to run"
     UNWRITTEN = "reads local memory that it never wrote"
     ENDLESS = "endless on both sides"
@@ -119,11 +121,12 @@ class Comparison:
         if not all(result.canaries_alive for result in ours):
             return Verdict.ESCAPED, ""
         try:
-            if ours[0].faults:
-                return self._out_of_bounds(code, launch, ours)
-            return self._against_plain(code, launch, ours)
+            judge = self._out_of_bounds if ours[0].faults else self._against_plain
+            verdict, detail = judge(code, launch, ours)
         except Failure as failure:
             return Verdict.NO_REFERENCE, str(failure)
+        race = next(filter(_UNDEFINED.search, ours[0].findings), None)
+        return (Verdict.RACY, race) if race and verdict is Verdict.DIFFERENT else (verdict, detail)
 
     def _run_ours(self, code: Code, launch: Launch) -> list[Result]:
         return [self._ours.call(sides.run_webcl, code, launch, tier) for tier in Tier]
