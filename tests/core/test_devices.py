@@ -2,13 +2,16 @@
 
 import json
 import sys
+from pathlib import Path
 
+import numpy as np
+import pyopencl
 import pytest
 
 import webcl
 from tests.core.programs import SETUP
 from tests.processes import command_for, output_of, run
-from webcl._driver import discover, pocl
+from webcl._driver import discover, discovery, pocl, resources
 
 WEBCL = [sys.executable, "-m", "webcl"]
 
@@ -31,12 +34,48 @@ def test_info_runs_a_kernel_on_every_device():
 def test_with_no_driver_we_say_what_to_install(tmp_path):
     hidden = {"OCL_ICD_VENDORS": str(tmp_path / "none.so"), "OCL_ICD_FILENAMES": None}
     result = run([*WEBCL, "info", "--json"], **hidden)
-    assert (result.returncode, json.loads(result.stdout)) == (1, {"devices": []})
+    assert (result.returncode, json.loads(result.stdout)["devices"]) == (1, [])
     assert "apt-get install pocl-opencl-icd" in result.stderr
     result = run(
         command_for("import webcl; assert webcl.getPlatforms() == []; webcl.createContext()"), **hidden
     )
     assert "DEVICE_NOT_FOUND" in result.stderr and "apt-get install" in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's ICD loader")
+def test_a_driver_that_is_registered_twice_is_listed_once():
+    if not (wheel := next(Path(pyopencl.__file__).parent.glob(".libs/libpocl*"), None)):
+        pytest.skip("there is no built-in PoCL")
+    listed = output_of(
+        "from webcl._driver import discover; print(len(discover()))", OCL_ICD_FILENAMES=f"{wheel}:{wheel}"
+    )
+    assert listed == output_of(
+        "from webcl._driver import discover; print(len(discover()))", OCL_ICD_FILENAMES=None
+    )
+
+
+@pytest.mark.parametrize(
+    ("answers", "message"),
+    [
+        (("OpenCL C 1.1 ", "FULL_PROFILE", ""), "lacks OpenCL C 1.2"),
+        (("OpenCL C 1.2", "EMBEDDED_PROFILE", "cl_khr_fp16"), "lacks 64-bit integers"),
+    ],
+)
+def test_a_device_that_lacks_what_we_need_is_refused_by_name(answers, message):
+    device = type(webcl.WebCL)().getPlatforms()[0].getDevices()[0]
+    device._state.facts = device._state.facts._replace(lacks=discovery._lacks(*answers))
+    with pytest.raises(webcl.WebCLException, match=f"DEVICE_NOT_AVAILABLE.*{message}"):
+        webcl.createContext(device)
+
+
+def test_a_buffer_that_takes_several_fills_is_zero_throughout(monkeypatch):
+    monkeypatch.setattr(resources, "_LARGEST_FILL", 1 << 17)
+    context, seen = webcl.createContext(), np.ones(300_008, np.uint8)
+    context.createBuffer(webcl.MEM_READ_WRITE, seen.size, seen).release()  # The next may get its memory.
+    context.createCommandQueue().enqueueReadBuffer(
+        context.createBuffer(webcl.MEM_READ_WRITE, seen.size), True, 0, seen.size, seen
+    )
+    assert not seen.any()
 
 
 def test_webcl_device_shows_one_device(monkeypatch):

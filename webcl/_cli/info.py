@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 import webcl.strict as webcl
+from webcl import _driver as driver
 from webcl._api.devices import device_state
-from webcl._driver import why_no_device
 
 _TYPES = {
     webcl.DEVICE_TYPE_CPU: "CPU",
@@ -30,8 +30,10 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps({"version": webcl.__version__, "devices": devices}, indent=2))
     elif devices:
         print("\n\n".join([f"webcl {webcl.__version__}", *map(_as_text, devices)]))
+        if driver.has_quicker_cpu_driver():
+            print('\nIntel\'s CPU driver runs most kernels several times as fast: pip install "webcl[intel]"')
     if not devices:
-        print(f"webcl: {why_no_device()}", file=sys.stderr)
+        print(f"webcl: {driver.why_no_device()}", file=sys.stderr)
     return 0 if any(device["works"] for device in devices) else 1
 
 

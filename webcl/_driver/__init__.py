@@ -34,6 +34,7 @@ from webcl._driver.discovery import (
     VENDOR_QUERIES,
     DeviceFacts,
     discover,
+    has_quicker_cpu_driver,
     query,
     why_no_device,
 )
@@ -132,6 +133,7 @@ __all__ = [
     "finish",
     "flush",
     "free",
+    "has_quicker_cpu_driver",
     "image_formats",
     "is_pinned",
     "kernel_names",

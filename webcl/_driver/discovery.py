@@ -4,17 +4,19 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import cache, partial
+from platform import machine
 from typing import Any, NamedTuple
 
 from webcl import constants as cl
-from webcl._driver import cache_folder, obstacles, pocl, pocl_folder
+from webcl._driver import cache_folder, intel, obstacles, pocl, pocl_folder
 from webcl._driver.handles import Device, Error, Platform, raw
 from webcl._driver.signals import signal_handlers_kept, signals_blocked
 
 INSTALL_ADVICE = (
     "Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU: "
     "`sudo apt-get install pocl-opencl-icd` (Debian, Ubuntu), `sudo dnf install pocl` (Fedora), "
-    "`sudo pacman -S pocl` (Arch) or `conda install -c conda-forge pocl` (Linux, macOS)."
+    "`sudo pacman -S pocl` (Arch) or `conda install -c conda-forge pocl` (Linux, macOS). "
+    'On Windows or Linux with an x86-64 processor, `pip install "webcl[intel]"` brings Intel\'s CPU driver.'
 )
 
 #: The device queries that only one vendor's driver answers, that driver's extension for them, and its name.
@@ -32,6 +34,8 @@ class DeviceFacts(NamedTuple):
     name: str
     type: int
     available: bool
+    #: What our kernels need and the device does not have, if anything.
+    lacks: str | None
     extensions: frozenset[str]
     #: Whether the device has memory of its own, across a bus.
     discrete: bool
@@ -84,11 +88,25 @@ def discover() -> list[DeviceFacts]:
 def _discover() -> list[DeviceFacts]:
     cache_folder.ensure_writable()
     obstacles.require_headroom()
-    with pocl_folder.chosen(), signal_handlers_kept(), signals_blocked():
+    with pocl_folder.chosen(), signal_handlers_kept(), signals_blocked(), intel.registered():
         platforms = [_devices_of(platform) for platform in _platforms()]
-    ranked = sorted(filter(None, platforms), key=lambda devices: _rank(devices[0]))
+    distinct = {tuple(map(_identity, devices)): devices for devices in platforms if devices}
+    ranked = sorted(distinct.values(), key=lambda devices: _rank(devices[0]))
     in_order = (device for devices in ranked for device in devices)
     return [device._replace(number=number) for number, device in enumerate(in_order)]
+
+
+def has_quicker_cpu_driver() -> bool:
+    """Whether the best device is PoCL's, on a machine that could run Intel's driver."""
+    runs_intels = sys.platform != "darwin" and machine() in ("x86_64", "AMD64")
+    return runs_intels and any(device.links_kernels for device in discover()[:1])
+
+
+def _identity(device: DeviceFacts) -> object:
+    """What stays the same if a driver is registered twice. Two like GPUs may each have a platform of their own."""
+    if not device.type & cl.DEVICE_TYPE_CPU:
+        return device.handle.int_ptr
+    return device.platform.name, device.platform.version, device.name, device.handle.driver_version
 
 
 def why_no_device() -> str:
@@ -131,6 +149,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         name=ask(cl.DEVICE_NAME),
         type=kind,
         available=bool(ask(cl.DEVICE_AVAILABLE) and ask(cl.DEVICE_COMPILER_AVAILABLE)),
+        lacks=_lacks(ask(cl.DEVICE_OPENCL_C_VERSION), ask(cl.DEVICE_PROFILE), ask(cl.DEVICE_EXTENSIONS)),
         extensions=frozenset(ask(cl.DEVICE_EXTENSIONS).split()),
         discrete=not is_cpu and not ask(cl.DEVICE_HOST_UNIFIED_MEMORY),
         queue_properties=ask(cl.DEVICE_QUEUE_PROPERTIES),
@@ -150,17 +169,24 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         adds_loop_barriers=pocl.is_pocl7(device),
         copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
         needs_constant_samplers=is_pocl_cpu,
-        needs_inlining=is_cpu and platform.name.startswith("Intel"),
+        needs_inlining=is_cpu and intel.is_intels(platform),
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 
 
+def _lacks(language: str, profile: str, extensions: str) -> str | None:
+    if language.startswith(("OpenCL C 1.0", "OpenCL C 1.1")):
+        return f"OpenCL C 1.2 (it has {language})"
+    return "64-bit integers" if profile == "EMBEDDED_PROFILE" and "cles_khr_int64" not in extensions else None
+
+
 def _rank(device: DeviceFacts) -> tuple[bool, ...]:
-    """Sorts usable devices first, then GPUs, then those with their own memory."""
+    """Sorts usable devices first, then GPUs, then those with their own memory, and PoCL last."""
     return (
-        not (device.available and all(device.max_image_size)),
+        not (device.available and not device.lacks and all(device.max_image_size)),
         not device.type & cl.DEVICE_TYPE_GPU,
         not device.discrete,
+        device.platform.name == pocl.PLATFORM_NAME,
     )
 
 

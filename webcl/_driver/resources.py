@@ -16,6 +16,8 @@ from webcl._driver.signals import signal_handlers_kept
 
 #: New memory holds old data on most drivers. Up to this size, copying zeros in is quicker than a fill.
 _SMALL = 256 << 10
+#: NVIDIA's driver has faults in fills of 2 GiB and more.
+_LARGEST_FILL = 1 << 30
 
 
 def create_context(devices: Sequence[Device]) -> Context:
@@ -37,7 +39,10 @@ def create_buffer(context: Context, size: int, data: object, spare_queue: Callab
     buffer = Buffer(context, cl.MEM_READ_WRITE | _at_once(context), size)
     if data is None:
         pattern = bytes(min(size & -size, 16))  # The size must be a multiple of it, and wider is faster.
-        raw._enqueue_fill_buffer(spare_queue(), buffer, pattern, 0, size).wait()
+        for start in range(0, size, _LARGEST_FILL):
+            raw._enqueue_fill_buffer(
+                spare_queue(), buffer, pattern, start, min(size - start, _LARGEST_FILL)
+            ).wait()
     else:
         raw._enqueue_write_buffer(spare_queue(), buffer, data, 0, None, True)
     return buffer

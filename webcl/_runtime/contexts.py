@@ -37,6 +37,11 @@ class Context(Resource[driver.Context]):
                 raise WebCLException(
                     "DEVICE_NOT_AVAILABLE", f"{call}: the driver says {device} is not available"
                 )
+            if device.facts.lacks:
+                raise WebCLException(
+                    "DEVICE_NOT_AVAILABLE",
+                    f"{call}: {device} lacks {device.facts.lacks}; update its driver, or use another device",
+                )
         process.refuse_if_forked(call)
         daemons.admit()
         if any(device.facts.discrete for device in devices):
