@@ -267,3 +267,17 @@ util.inherits(B, A);
 try { assert(0, "no"); } catch (e) { console.log(e.message); }
 try { require("fs").readFileSync("/no/such/file"); } catch (e) { console.log(e.code); }
 console.log(new B().hello() + "", util.format("%s=%d", "a", 1), util.inspect("s"), path.join("a", "..", "b.cl"), Buffer.from("hé").toString("hex"));
+
+//// a switch that ends a loop's body or a function
+function sign(n) { switch (n) { case 0: break; default: return "some"; } }
+for (var i = 0, j = 5; i < j; i++, j--) { switch (i) { case 0: break; default: continue; } }
+console.log(sign(0), sign(1), i);
+
+//// borrowed methods and tables
+var t = new Float32Array([3, 10, 2]), words = [];
+Array.prototype.forEach.call(t, function (x, i, all) { all[i] = x / 2; });
+console.log(Array.prototype.sort.call(t, (a, b) => b - a).join(), Array.prototype.map.call(t, x => "n" + x), Array.prototype.slice.call("ab"));
+var table = [0x10, -0, 1e3, 2.50, -7, 010, 4294967296, 1, 2, 3, 4, 5,
+             6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,];
+["count", "index", "count"].forEach(function (w) { words[w] = (words[w] || 0) + 1; });
+console.log(table, table[3] + "", table[4] % 4, table[6] | 0, words.count, words["index"]);

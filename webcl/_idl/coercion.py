@@ -86,7 +86,9 @@ def to_number(value: Any) -> float:
     kind = type(value)
     if kind is float:
         return value  # type: ignore[no-any-return]
-    if kind is int or isinstance(value, int | np.integer | np.bool_):
+    if kind is int and -EXACT <= value <= EXACT:
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, int | np.integer | np.bool_):
         return rounded(int(value))
     if value is None:
         return 0

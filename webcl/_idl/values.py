@@ -9,6 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias, TypeVar
 import numpy as np
 
 from webcl import constants as cl
+from webcl._idl.coercion import undefined
 from webcl._idl.errors import WebCLException, show
 from webcl._idl.lists import List as List
 
@@ -68,11 +69,12 @@ def as_list(value: object) -> list[object] | None:
 def members(value: object) -> dict[str, object] | None:
     """The members of a dict or dataclass, with any that a program has added. None for anything else."""
     if isinstance(value, Mapping):
-        return dict(value)
+        return {name: each for name, each in value.items() if each is not undefined}
     if not dataclasses.is_dataclass(value) or isinstance(value, type):
         return None
     declared = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return {**getattr(value, "__dict__", {}), **declared}
+    found = {**getattr(value, "__dict__", {}), **declared}
+    return {name: each for name, each in found.items() if each is not undefined and not name.startswith("__")}
 
 
 def unsigneds(

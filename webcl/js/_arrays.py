@@ -111,7 +111,10 @@ class Array(List[Any]):
         if isinstance(key, slice):
             return _element(self, key)
         index = to_index(key)
-        return getattr(self, to_text(key)) if index is None else self[index]
+        if index is not None:
+            return self[index]
+        name = to_text(key)
+        return getattr(self, name) if name in vars(self) or name == "length" else self.__getattr__(name)
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if (type(key) is int and 0 <= key < len(self)) or isinstance(key, slice):

@@ -11,6 +11,7 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
+from webcl._api.events import WebCLEvent
 from webcl._idl.coercion import to_integer, to_number, undefined
 from webcl._runtime import background
 from webcl.js._dates import performance
@@ -37,10 +38,10 @@ class _Loop:
         self.timers: dict[int, _Timer] = {}
         #: A page goes on after an error that nothing caught, and Node does not.
         self.survives_errors = False
+        self.status = 0
         self._due: list[tuple[float, int, int]] = []
         self._numbers = itertools.count(1)
         self._now = 0.0
-        self._failed = False
 
     def add(
         self, callback: object, delay: float, arguments: tuple[object, ...], *, repeat: bool = False
@@ -66,8 +67,8 @@ class _Loop:
             if task or self._due:
                 self._perform(task or self._next_timer())
                 origin = max(origin, time.monotonic() - self._now / 1000 - _FRAME / 1000)
-        if self._failed:
-            sys.exit(1)
+        if self.status:
+            sys.exit(self.status)
 
     def _next_timer(self) -> Task:
         self._now, _, number = heapq.heappop(self._due)
@@ -85,7 +86,7 @@ class _Loop:
             if not self.survives_errors:
                 raise
             traceback.print_exc()
-            self._failed = True
+            self.status = 1
 
 
 loop = _Loop()
@@ -121,7 +122,13 @@ def queued(callback: Any) -> Any:
     """A callback for WebCL that waits for `run`, as in JavaScript, and is not called on the library's thread."""
     if not callable(callback):
         return callback
-    return lambda *arguments: loop.posted.put(partial(call, callback, undefined, *arguments))
+
+    def deliver(*arguments: object) -> None:
+        # Releasing an event cancels its callback, and the script may have done that since.
+        if all(each._state.alive() for each in arguments[:1] if isinstance(each, WebCLEvent)):
+            call(callback, undefined, *arguments)
+
+    return lambda *arguments: loop.posted.put(partial(deliver, *arguments))
 
 
 def run() -> None:

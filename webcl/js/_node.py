@@ -77,8 +77,16 @@ class _Process(Host):
         self.env = Object(os.environ)
         self.argv = Array.of(sys.executable, *sys.argv)
 
-    def exit(self, status: object = 0) -> NoReturn:
-        sys.exit(to_integer(status) & 0xFF)
+    def exit(self, status: object = undefined) -> NoReturn:
+        sys.exit(to_integer(status, loop.status) & 0xFF)
+
+    @property
+    def exitCode(self) -> int:
+        return loop.status
+
+    @exitCode.setter
+    def exitCode(self, status: object) -> None:
+        loop.status = to_integer(status)
 
     def cwd(self) -> str:
         return os.getcwd()

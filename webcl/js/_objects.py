@@ -16,7 +16,7 @@ from webcl._idl.coercion import narrowed, to_number, to_text, undefined
 own: Callable[[object], dict[str, Any]] = vars
 _python_attribute = object.__getattribute__
 _ABSENT = object()
-OPTIONAL = re.compile(r"on[a-z]+|(moz|webkit|ms|o)[A-Z].*|attachEvent|all")
+OPTIONAL = re.compile(r"on[a-z]+|onDOM\w+|(moz|webkit|ms|o)[A-Z].*|attachEvent|all")
 
 
 class Untranslated(BaseException):

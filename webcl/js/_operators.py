@@ -19,6 +19,8 @@ def uint32(value: Any) -> int:
 
 def int32(value: Any) -> int:
     """JavaScript's `value | 0`. So `a << n` is `int32(a << n)` for a whole `a`, and `a >> n` is `int32(a) >> n`."""
+    if type(value) is int and -0x80000000 <= value <= 0x7FFFFFFF:
+        return value
     return (uint32(value) ^ 0x80000000) - 0x80000000
 
 

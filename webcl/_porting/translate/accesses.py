@@ -6,6 +6,7 @@ from webcl._porting.translate import literals
 from webcl._porting.translate.code import Code, Use, call
 from webcl._porting.translate.context import Context
 from webcl._porting.translate.hosts import takes
+from webcl._porting.translate.inference import borrowed, has_own
 from webcl._porting.translate.members import is_attribute
 from webcl._porting.translate.tree import Node
 from webcl._porting.translate.values import ABSENT, NUMBER
@@ -39,6 +40,8 @@ class Accesses:
             return Code(f"{holder.atom}[{key}]") if members.indexes_plainly(node) else None
         if lacking := members.lacking(value, node.text):
             return self._context.refuse(node, lacking)
+        if node.text == "callee" and node.kids[0].text == "arguments":
+            return self._context.refuse(node, "`arguments.callee`")
         if node.text == "length" and value.may("str", "given") and members.has_length(value):
             return call("len", holder)
         name = members.spelling(value, node.text)
@@ -77,9 +80,16 @@ class Accesses:
             )
         if callee.is_global("Date"):
             return call(context.builtin("String"), call(context.builtin("Date")))
+        if (name := borrowed(node)) and has_own(self._types[arguments[0]], name, len(arguments) - 1):
+            array, *rest = (self._expressions.write(each) for each in arguments)
+            return call(f"{array.atom}.{name}", *rest)
         if callee.kind != "member" or callee.text in context.calls.defined:
             return None
         holder = callee.kids[0]
+        if self._members.lacks_method(callee):
+            return context.refuse(node, f"the method `{callee.text}`")
+        if callee.text == "createElement" and arguments and arguments[0].text == "script":
+            context.mark(node, "a script that the page adds as it runs")
         if callee.text == "getContext" and arguments and arguments[0].text != "2d":
             if arguments[0].kind == "string":
                 return context.refuse(node, "WebGL")
@@ -99,18 +109,24 @@ class Accesses:
             )
         return None
 
-    def call(self, node: Node) -> Code:
+    def call(self, node: Node, name: str) -> Code:
+        """`name` would suit the result."""
         if special := self._special_call(node):
             return special
         context, (callee, *arguments) = self._context, node.kids
         target = self._types[callee]
         is_method = node.kind == "call" and callee.kind in ("member", "index")
-        function = self._method(callee) if is_method else self._expressions.write(callee, Use.OPENED, "block")
+        function = (
+            self._method(callee)
+            if is_method
+            else self._expressions.write(callee, Use.OPENED, "main" if name == "callback" else f"make_{name}")
+        )
         typed = (
             not target.unknown
             and bool(target.sites)
             and all(site.kind == "typed" for site in self._types[node].sites)
             and node.kind == "new"
+            and all(each.kind != "object" for each in arguments)
         )
         ours = any(site.kind == "function" for site in target.sites)
         passed = not ours and (node in context.calls.to_webcl or typed)

@@ -95,12 +95,14 @@ class Calls:
         self.discarded: set[Node] = set()
         self.spread: set[Node] = set()
         nodes = list(scopes.top.node.walk(functions=True))
-        #: The names of the properties that the program sets, and of those that it may delete.
+        #: The names of the properties that the program sets, reads, and may delete.
         self.defined = {
             node.kids[0].text
             for node in nodes
             if node.kind == "pair" or (node.kind == "assign" and node.kids[0].kind == "member")
         }
+        targets = {node.kids[0] for node in nodes if node.kind == "assign"}
+        self.read = {node.text for node in nodes if node.kind == "member" and node not in targets}
         removed = [node.kids[0] for node in nodes if (node.kind, node.text) == ("unary", "delete")]
         self.deleted = (
             frozenset(node.text for node in removed)
@@ -198,9 +200,7 @@ class Calls:
                 usage = self.enter(site.what, this, arguments, more)
                 usage.result_is_used |= used
                 usage.fewest = (
-                    min(usage.fewest, len(arguments))
-                    if node.kids and node.kids[0].text in _arrays.METHODS
-                    else usage.fewest
+                    min(usage.fewest, len(arguments)) if not more.without("undefined").atoms else usage.fewest
                 )
                 self.callees[node].add(site.what)
                 result |= self._heap.read(usage.result)

@@ -1,5 +1,6 @@
 """Writes the literals of arrays and objects, and lists of arguments."""
 
+import re
 from typing import TYPE_CHECKING
 
 from webcl._porting.translate.code import Code, Use, call
@@ -10,6 +11,9 @@ from webcl._porting.translate.tree import Node
 if TYPE_CHECKING:
     from webcl._porting.translate.expressions import Expressions
 
+#: The brackets round a string of several lines, which an item of a list does not need.
+_GROUPED_STRINGS = re.compile(r'\(\n(f?".*"\n)+\)')
+
 
 class Containers:
     def __init__(self, context: Context, expressions: "Expressions") -> None:
@@ -17,6 +21,7 @@ class Containers:
 
     def listed(self, nodes: list[Node], texts: list[str], *, upright: bool = False) -> str:
         """What goes between brackets, with the comments of its items."""
+        texts = [text[2:-2] if _GROUPED_STRINGS.fullmatch(text) else text for text in texts]
         notes = [([] if _holds_function(node) else node.comments, node.trailing) for node in nodes]
         if not upright and not any(above or after for above, after in notes):
             return ", ".join(texts)
@@ -28,6 +33,9 @@ class Containers:
         return "\n" + "\n".join(lines) + "\n"
 
     def elements(self, node: Node, use: Use = Use.KEPT) -> str:
+        if node.value:
+            self._context.tables.append(node.value)
+            return f"{self._context.table_mark}{len(self._context.tables) - 1},"
         upright = len({kid.place.line for kid in node.kids}) == len(node.kids) > 1
         return self.listed(
             node.kids, [self._expressions.write(kid, use).text for kid in node.kids], upright=upright
@@ -37,6 +45,8 @@ class Containers:
         if use is Use.PASSED or all(map(self._context.is_plain_list, self._types[node].sites)):
             return Code(f"[{self.elements(node)}]")
         array = self._context.builtin("Array")
+        if node.value:
+            return Code(f"{array}.from_([{self.elements(node)}])")
         return Code(f"{array}.of({self.elements(node)})" if node.kids else f"{array}()")
 
     def object(self, node: Node, use: Use) -> Code:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,6 +43,9 @@ class Context:
         #: The host's globals that the port uses, and its other imports.
         self.globals: set[str] = set()
         self.imports: set[str] = set()
+        #: Tables of numbers, each of which stands in the text as this mark and its index until the text is laid out.
+        self.tables: list[list[str]] = []
+        self.table_mark = f"table_{secrets.token_hex(4)}_"
         self._temporaries: list[str] = []
         self._redefined = {
             each.name
@@ -69,6 +73,7 @@ class Context:
 
     def fresh(self, wish: str) -> str:
         """A name that is free until the present statement ends."""
+        wish = re.sub("^on(?=[a-z]+$)", "on_", wish) if self.is_page else wish  # A global `onload` is the window's.
         name = stem = python_name(re.sub(r"\W|^(?=\d)", "_", wish, flags=re.ASCII) or "function")
         number = 1
         while name in self.scopes.names or name in self._temporaries or self.hosts.provided(name):

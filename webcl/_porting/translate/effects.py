@@ -1,6 +1,7 @@
 """What running a piece of code may change, and what its value depends on."""
 
 from collections.abc import Collection
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple, TypeAlias
 
 from webcl._porting.translate.inference import Inference
@@ -75,7 +76,7 @@ class Effects:
                 callees |= self._open
         return written, callees
 
-    def reachable(self, functions: set[Function]) -> set[Function]:
+    def _reachable(self, functions: set[Function]) -> set[Function]:
         found, waiting = set(functions), list(functions)
         while waiting:
             fresh = self._direct[waiting.pop()][1] - found
@@ -83,20 +84,24 @@ class Effects:
             waiting += fresh
         return found
 
-    def is_recursive(self, function: Function) -> bool:
-        known = {callee for node in function.body.walk() for callee in self._calls.callees.get(node, ())}
-        return function in self.reachable(known) and any(
-            function in self._calls.callees.get(node, ())
-            for each in self.reachable(known)
-            for node in each.body.walk()
-        )
+    def has_recursion(self) -> bool:
+        callees = self._calls.callees
+        graph = {
+            each: {callee for node in each.body.walk() for callee in callees.get(node, ())}
+            for each in self._direct
+        }
+        try:
+            TopologicalSorter(graph).prepare()
+        except CycleError:
+            return True
+        return False
 
     def writes(self, node: Node, ignored: Collection[Node] = ()) -> set[Location]:
         written, callees = self._scan(node, ignored)
         if (key := frozenset(callees)) not in self._closures:
             self._closures[key] = {
                 location
-                for function in self.reachable(callees)
+                for function in self._reachable(callees)
                 for location in self._direct[function][0]
                 if not isinstance(location, Variable) or location.owner is not function
             }

@@ -92,7 +92,7 @@ class Expressions:
             case "member" | "index":
                 return self.accesses.access(node, self.write(kids[0], Use.OPENED), use)
             case "call" | "new":
-                return self.accesses.call(node)
+                return self.accesses.call(node, name)
             case "unary":
                 return self._unary(node)
             case "binary":
@@ -205,6 +205,9 @@ class Expressions:
         left, right = node.kids
         if self.texts.is_sum(node):
             return self.texts.join(self.texts.parts(node))
+        if node.text == "in" and not self._context.effects.is_pure(right):  # The helper takes the key last.
+            first, again = self.kept(self.write(left), node)
+            return Code(f"({first}, {self._context.helper('has', self.write(right), again)})[-1]")
         is_equality = node.text in ("==", "===", "!=", "!==")
         if is_equality and literal(right) == 0 and (remainder := self._whole_remainder(left)):
             return infix(remainder, node.text[:2], Code("0"))

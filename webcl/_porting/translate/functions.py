@@ -84,9 +84,11 @@ class Functions:
         context, lines = self._context, []
         kept = self._kept(function)
         assigned = [each for each in function.assigns if not is_boxed(each)]
-        if any(each in kept or each.in_loop for each in assigned):
+        if any(each.in_loop for each in assigned) or any(map(_changes_in_its_turn, kept)):
             lines.append(
-                context.refuse(function.node, "a function that changes the `let` variable of a loop").text
+                context.refuse(
+                    function.node, "a function that shares a changing `let` variable with its loop"
+                ).text
             )
         for keyword, is_global in (("global", True), ("nonlocal", False)):
             if names := [
@@ -156,6 +158,14 @@ class Functions:
         return not special and not any(
             each.kind in ("function", "assign", "update") for each in statements[0].walk()
         )
+
+
+def _changes_in_its_turn(variable: Variable) -> bool:
+    """Whether the body of a loop assigns the loop's own variable."""
+    loop = variable.block
+    if loop is None or loop.kind not in ("for", "each"):
+        return False
+    return any(node in variable.writes for node in loop.kids[-1].walk())
 
 
 def _aliases(function: Function) -> bool:

@@ -14,7 +14,8 @@ from webcl._porting.translate.scopes import Scopes
 from webcl._porting.translate.tree import Function, Node, Variable
 from webcl._porting.translate.values import ANY, GIVEN, NOTHING, UNDEFINED, Cell, Site, Value
 from webcl.js import _arrays
-from webcl.js._objects import Host, to_index
+from webcl.js._elements import Element
+from webcl.js._objects import to_index
 
 #: Fields that no program can name: what is stored at numbers, at computed names and at all, and the prototype.
 ITEMS, COMPUTED, EVERY, PARENT = "[0]", "[name]", "[all]", "[prototype]"
@@ -171,20 +172,10 @@ class Heap:
             return stored | self.extension(name)
         found = self.built_in(site, name)
         if found is None:
-            is_partial = site.kind != "window" and (
-                isinstance(site.what, Host) or site.what in (js.XMLHttpRequest,) or site.escaped
-            )
-            return stored | (ANY if is_partial or site.kind == "builtin" else UNDEFINED)
-        # A property of the host's converts what is stored in it.
-        return (
-            found
-            if site.kind == "host"
-            and site.escaped
-            and not name.startswith("on")
-            and not found.sites
-            and site.what is not js.Error
-            else found | stored
-        )
+            is_complete = site.kind in ("window", "typed") or site.what in (js.Math, js.JSON)
+            return stored | (UNDEFINED if is_complete else ANY)
+        # An element converts what is stored in its own properties.
+        return found if site.what is Element and not found.sites else found | stored
 
     def built_in(self, site: Site, name: str) -> Value | None:
         if site.kind == "typed" and not _arrays.is_member(site.what(0), name):

@@ -14,6 +14,7 @@ from webcl._porting.translate.hosts import Hosts
 from webcl._porting.translate.scopes import Scopes
 from webcl._porting.translate.tree import Function, Node, completes, variable_of
 from webcl._porting.translate.values import ANY, BOOL, GIVEN, NOTHING, STR, UNDEFINED, Cell, Operand, Value
+from webcl.js._arrays import METHODS
 from webcl.js._elements import Element
 
 
@@ -25,6 +26,34 @@ def literal(node: Node) -> float | None:
 
 def accumulates(assignment: Node) -> bool:
     return assignment.kind != "binary" and assignment.text in ("+", "-", "++", "--")
+
+
+def borrowed(call: Node) -> str:
+    """The name in `Array.prototype.name.call(array, ...)`, or "" for any other call."""
+    path, node = [], call.kids[0]
+    while node.kind == "member":
+        path.append(node.text)
+        node = node.kids[0]
+    fits = (
+        call.kind == "call"
+        and call.kids[1:]
+        and node.is_global("Array")
+        and path[::2] == ["call", "prototype"]
+    )
+    return path[1] if fits and len(path) == 3 and not any(kid.kind == "spread" for kid in call.kids) else ""
+
+
+def has_own(arrays: Value, name: str, count: int) -> bool:
+    """Whether their own method of this name does what `Array.prototype`'s would, with `count` arguments."""
+    same = name in ("forEach", "every", "some", "reduce", "join", "indexOf", "fill") or (
+        name == "sort" and count
+    )
+    kinds = ("array", "typed") if same else ("array",)
+    return (
+        name in METHODS
+        and arrays.words.only("undefined", "null")
+        and all(site.kind in kinds for site in arrays.sites)
+    )
 
 
 class Inference:
@@ -116,6 +145,8 @@ class Inference:
     def _discard(self, node: Node) -> None:
         if node.kind == "call":
             self.calls.discarded.add(node)
+        elif node.kind in ("conditional", "logical", "sequence"):
+            self.calls.discarded.update(node.kids[node.kind != "sequence" :])
         self._value(node)
 
     # Expressions
@@ -282,6 +313,8 @@ class Inference:
         if target.kind == "member":
             if target.text.startswith("on") and any(site.kind in ("host", "window") for site in holder.sites):
                 self.calls.call_later(value, [ANY])
+                if target.text not in self.calls.read:  # Only the host will call it.
+                    holder = holder.without(*(site for site in holder.sites if site.kind == "host"))
             self.heap.store(holder, target.text, value)
         else:
             by_number = self._key(target.kids[1]).only(values.NUMBER, "undefined", "given")
@@ -290,6 +323,10 @@ class Inference:
 
     def _call(self, node: Node) -> Value:
         callee, *arguments = node.kids
+        if name := borrowed(node):
+            array, *rest = (Operand(self._value(argument)) for argument in arguments)
+            if has_own(array.value, name, len(rest)):
+                return self.calls.method(node, array.value, name, rest)
         is_method = node.kind == "call" and callee.kind in ("member", "index")
         receiver = self._value(callee.kids[0]) if is_method else UNDEFINED
         if not is_method or callee.kind == "index":

@@ -15,6 +15,10 @@ from webcl.js import _arrays, _canvas, _objects, _window
 from webcl.js._elements import Element
 
 _ARRAYS = ("array", "list", "elements", "typed")
+_LATER = (
+    "codePointAt fromCodePoint normalize matchAll raw flat flatMap entries keys values findLast findLastIndex "
+    "toSorted toReversed toSpliced".split()
+)
 _OF_PRIMITIVES = {name for kind in (js.String, js.Number) for name in vars(kind.prototype)} | {"length"}
 #: The members that a value of some kind has in JavaScript alone, or that Python's own types have with another meaning.
 _DOUBTFUL = _OF_PRIMITIVES | {
@@ -129,6 +133,18 @@ class Members:
                 owner = "an element's " if kind is Element else f"{kind.__name__.lstrip('_')}."
                 return None if name in _canvas.NOT_DRAWN and "Canvas" in owner else owner + name
         return None
+
+    def lacks_method(self, callee: Node) -> bool:
+        """Whether this is one of the later methods of strings, arrays or the built-in objects."""
+        holder = self._context.types[callee.kids[0]]
+        is_built_in = holder.may("str", "any") or any(
+            site.kind in (*_ARRAYS, "builtin") for site in holder.sites
+        )
+        return (
+            is_built_in
+            and callee.text in _LATER
+            and not any(site.kind == "builtin" for site in self._context.types[callee].sites)
+        )
 
     def writes_plainly(self, holder: Value, name: str) -> bool:
         return is_attribute(name) and holder.words.only(ABSENT, "any", "given")

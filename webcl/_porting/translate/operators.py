@@ -101,13 +101,13 @@ class Operators:
         )
 
     def _logic(self, operator: str, left: Term, right: Term) -> Code:
-        if operator == "|" and right.literal == 0:
+        if (operator, right.literal) in (("|", 0), ("&", 0xFFFFFFFF)):
             return left.code if left.value.only(_INT32) else self._context.helper("int32", left.code)
         if operator == "&" and any(
             values.is_small(side.value.without("undefined")) for side in (left, right)
         ):
             return infix(self._bits(left, _INT), "&", self._bits(right, _INT))
-        if all(side.value.only(_INT, "undefined") and side.value.may("wide") for side in (left, right)):
+        if (left.value | right.value).only(_INT, "undefined") and (left.value | right.value).may("wide"):
             return self._context.helper("int32", infix(left.code, operator, right.code))
         return infix(self._bits(left, _INT32), operator, self._bits(right, _INT32))
 

@@ -14,6 +14,7 @@ from webcl._porting.translate.tree import Function, Node, Place, PortError
 #: How deep statements and expressions may be inside each other.
 MOST_DEPTH = 500
 
+_TABLE_BYTES, _TABLE_NUMBERS = 70, 9
 _COMMENTS = ("comment", "html_comment")
 _FUNCTIONS = ("function_expression", "arrow_function", "generator_function")
 _REFUSED = {
@@ -337,7 +338,7 @@ class _Reader:
                 flags = _text(syntax.child_by_field_name("flags"))
                 return self._node(syntax, kind, _text(_field(syntax, "pattern")), value=flags)
             case "array":
-                return self._array(syntax)
+                return self._table(syntax) or self._array(syntax)
             case "object":
                 return self._node(
                     syntax, kind, "", *(self._commented(part, self._pair) for part in _parts(syntax))
@@ -355,6 +356,30 @@ class _Reader:
                 start = child.end_byte
         parts.append(self._string(syntax, self._source[start : syntax.end_byte - 1].decode()))
         return self._node(syntax, "concat", "`", *parts)
+
+    def _table(self, syntax: Syntax) -> Node | None:
+        """A long array of nothing but numbers. Its kids are the few that inference needs to see."""
+        if syntax.end_byte - syntax.start_byte < _TABLE_BYTES or syntax.named_child_count < _TABLE_NUMBERS:
+            return None
+        rows: dict[int, list[str]] = {}
+        extremes: dict[object, float] = {}
+        for index, child in enumerate(syntax.children[1:-1]):
+            if index % 2 and child.type == ",":
+                continue
+            is_negative = child.type == "unary_expression" and child.children[0].type == "-"
+            digits = child.children[-1] if is_negative else child
+            if index % 2 or digits.type != "number" or (text := _text(digits)).endswith("n"):
+                return None
+            size = literals.read_number(text)
+            number = (-size or -0.0) if is_negative else size
+            spelt = "-" * is_negative + (
+                literals.write_number(text, size) if size or not is_negative else "0.0"
+            )
+            rows.setdefault(child.start_point[0], []).append(f"{spelt},")
+            kind = (type(number), is_negative, not size)
+            extremes[kind] = max(extremes.get(kind, number), number, key=abs)
+        samples = (self._node(syntax, "number", value=number) for number in extremes.values())
+        return self._node(syntax, "array", "", *samples, value=[" ".join(row) for row in rows.values()])
 
     def _array(self, syntax: Syntax) -> Node:
         marks = "".join(

@@ -91,6 +91,7 @@ class Scopes:
                 self._refer(kids[0])
                 self._nested(kids[1], named=False)
             case "assign" | "update" | "declare":
+                self._unqualify(node)
                 self._all(kids)
                 if node.kind != "declare" or kids[1] or node.text != "var":
                     self._write(node)
@@ -117,6 +118,16 @@ class Scopes:
                 self._visit(kids[3])
             case _:
                 self._all(kids)
+
+    def _unqualify(self, assignment: Node) -> None:
+        """Takes `window.x = 1` as `x = 1`, so that a reader and a linter see where `x` comes from."""
+        target = assignment.kids[0]
+        if not self._page or assignment.text or target.kind != "member" or not target.text.isidentifier():
+            return
+        holder = target.kids[0]
+        is_global = all(self._visible.get(name) is self.globals.get(name) for name in ("window", target.text))
+        if (holder.kind, holder.text) == ("name", "window") and is_global and not target.text.startswith("on"):
+            target.kind, target.kids = "name", []
 
     def _loop(self, node: Node) -> None:
         first, *rest = node.kids

@@ -13,7 +13,7 @@ from webcl._porting.translate.tree import Function, Node, Place, PortError
 from webcl.js._node import MODULES
 
 #: The most bytes that a program's files may have together.
-MOST_BYTES = 2 * 2**20
+MOST_BYTES = 4 * 2**20
 
 _JQUERY = re.compile(r"jquery[^/]*\.js$", re.IGNORECASE)
 #: The methods of arrays whose second argument is `this` for the first.

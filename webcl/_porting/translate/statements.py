@@ -1,6 +1,7 @@
 """Writes statements, as lines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from webcl import js
@@ -135,12 +136,13 @@ class Statements:
             ):
                 return self.functions.definition(kids[1], self._expressions.variable(variable_of(kids[0])))
             case "assign" | "update":
-                steps = self._split_steps(node)
-                return [self._expressions.assignments.statement(each) for each in (node, *steps)]
+                steps = self._later_steps(node)
+                with _replaced({step: step.kids[0] for step in steps}, node):
+                    return [self._expressions.assignments.statement(each) for each in (node, *steps)]
         return [self._expressions.write(node).text]
 
-    def _split_steps(self, node: Node) -> list[Node]:
-        """Takes the `k++` out of `a[k++] = b[j++]`, to come after it, if nothing can tell the difference."""
+    def _later_steps(self, node: Node) -> list[Node]:
+        """The `k++` and `j++` of `a[k++] = b[j++]`, which may come after it if nothing can tell the difference."""
         nodes = list(node.walk())
         steps = [each for each in nodes[1:] if each.kind == "update"]
         if not steps or any(
@@ -160,8 +162,6 @@ class Statements:
                 return []
             if not self._context.types[step.kids[0]].only(NUMBER) or self._context.tries:
                 return []
-        for parent in nodes:
-            parent.kids = [kid.kids[0] if kid in steps else kid for kid in parent.kids]
         return steps
 
     def _declaration(self, node: Node) -> Lines:
@@ -244,6 +244,7 @@ class Statements:
         subject, *cases = node.kids
         context, value = self._context, self._expressions.term(subject)
         lines = []
+        dropped: dict[Node, Node] = {}
         if subject.kind != "name" or not all(context.effects.is_pure(case.kids[0]) for case in cases):
             name = context.fresh("subject")
             lines, value = [f"{name} = {value.code}"], Term(Code(name), value.value)
@@ -262,8 +263,7 @@ class Statements:
             or default is cases[-1]
             or (default in ends and cases[cases.index(default) - 1] in (*ends, cases[-1]))
         ):
-            for case in ends:
-                _drop_break(case.kids[1])
+            dropped = {last: _nothing_for(last) for case in ends if (last := _final_break(case.kids[1]))}
             body = partial(self._chain, cases, ends, tests)
         else:
             index = context.fresh("case")
@@ -272,9 +272,9 @@ class Statements:
                 chosen = choice(Code(str(cases.index(case))), tests[case], chosen)
             lines.append(f"{index} = {chosen}")
             body = partial(self._cascade, cases, index)
-        if any(leaves(case.kids[1], labels, plain=True) for case in cases):
-            return lines + self._once("switch", labels, body)
-        return lines + body()
+        with _replaced(dropped, node):
+            is_left = any(leaves(case.kids[1], labels, plain=True) for case in cases)
+            return lines + (self._once("switch", labels, body) if is_left else body())
 
     def _chain(self, cases: list[Node], ends: list[Node], tests: dict[Node, Code]) -> Lines:
         """Cases that do not run into each other."""
@@ -326,13 +326,26 @@ class Statements:
         return lines + (["finally:", *indented(self.block(finalizer))] if finalizer else [])
 
 
-def _drop_break(block: Node) -> None:
-    """Takes away the `break` that ends a case."""
-    last = next(filter(None, reversed(block.kids)), block)
-    if (last.kind, last.text) == ("break", ""):
-        last.kind = "empty"
-    elif last.kind == "block" and last is not block:
-        _drop_break(last)
+@contextmanager
+def _replaced(replacements: dict[Node, Node], root: Node) -> Iterator[None]:
+    """Puts other nodes in the tree while it is being written."""
+    parents = {node: node.kids for node in root.walk() if any(kid in replacements for kid in node.kids)}
+    for parent, kids in parents.items():
+        parent.kids = [replacements.get(kid, kid) for kid in kids]
+    yield
+    for parent, kids in parents.items():
+        parent.kids = kids
+
+
+def _final_break(block: Node) -> Node | None:
+    last = next(filter(None, reversed(block.kids)), None)
+    if last and last.kind == "block":
+        return _final_break(last)
+    return last if last and (last.kind, last.text) == ("break", "") else None
+
+
+def _nothing_for(statement: Node) -> Node:
+    return Node("empty", statement.place, comments=statement.comments, trailing=statement.trailing)
 
 
 def _either(tests: list[Code]) -> Code:

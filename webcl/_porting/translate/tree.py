@@ -10,7 +10,7 @@ A node's `kind` says what its `text` and `kids` are. An `empty` node stands for 
     constant      true, false or null
     name          the name                              `variable` is what it refers to
     this
-    array                       the elements
+    array                       the elements            a table of numbers has its rows as `value`
     object                      pairs
     pair          get or set    key, value
     function      its name      parameters, body        `value` is a Function

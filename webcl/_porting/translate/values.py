@@ -166,7 +166,7 @@ class Operand(NamedTuple):
 
 def _size(operator: str, a: int, b: int, literal: bool, accumulates: bool) -> int:
     if operator == "*":
-        return a + b if literal or max(a, b) < _LARGE else max(a, _LARGE) + max(b, _LARGE)
+        return a + b if literal or max(a, b) < _LARGE or min(a, b) < FEW else max(a, _LARGE) + max(b, _LARGE)
     if max(a, b) >= _DOUBLE:
         return max(a, b) + 1
     if literal:
@@ -310,7 +310,9 @@ def mathematics(name: str, arguments: list[Operand]) -> Value | None:
         case "floor" | "ceil" | "round" | "trunc":
             odd += ["float"] * (x.bits > _DOUBLE or (x.may("neg") and x.may("float")))
             zero = ["zero"] * (name != "ceil" or not x.only(NUMBER - {"neg", "zero"}))
-            return of("int", "wide", *zero, *odd, *(x.atoms & SIGNS), bits=x.bits)
+            return of("int", "wide", *zero, *odd, *(x.atoms & SIGNS), bits=x.bits)._replace(
+                whole=min(x.bits, _DOUBLE) if x.bits < 1000 else max(x.whole, 32)
+            )
         case "abs":
             return x.without("neg") | of("pos", "wide")
         case "min" | "max" if arguments:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import textwrap
 
 from webcl._porting.translate import literals
 from webcl._porting.translate.context import Context
@@ -13,18 +14,14 @@ from webcl.js import _window
 _WIDTH = 110
 #: About as deep as V8 lets calls go.
 _RECURSION = 11_000
-_NEEDS_LOOP = {"setTimeout", "setInterval", "setImmediate"}
+_NEEDS_LOOP = {"setTimeout", "setInterval", "setImmediate", "nextTick", "readFile", "exitCode"}
 
 
 def write(context: Context) -> str:
     statements, top = Statements(context), context.program.top
     body = statements.functions.starts(top) + statements.block(top.body)
     names = {node.text for node in top.node.walk(functions=True)}
-    if (
-        context.is_page
-        or names & {*_NEEDS_LOOP, "nextTick", "readFile"}
-        or any("js.queued(" in line for line in body)
-    ):
+    if context.is_page or names & _NEEDS_LOOP or any("js.queued(" in line for line in body):
         body += ["", context.helper("run").text]
     setting = _setting(context)
     title = literals.escaped(f"Translated from {context.program.file.name} by `webcl port`.")
@@ -35,13 +32,27 @@ def write(context: Context) -> str:
             "# Not translated:",
             *(f"#   {context.described(*problem)}" for problem in sorted(context.problems)),
         ]
-    return _formatted("\n".join(lines) + "\n", context)
+    text = _formatted("\n".join(lines) + "\n", context)
+    return re.sub(
+        rf"^( *){context.table_mark}(\d+),$",
+        lambda found: _table(context.tables[int(found[2])], found[1]),
+        text,
+        flags=re.MULTILINE,
+    )
+
+
+def _table(rows: list[str], indent: str) -> str:
+    """Numbers in their original rows. The formatter would give each a line of its own."""
+    width = max(_WIDTH - len(indent), 40)
+    return "\n".join(
+        indent + line for row in rows for line in textwrap.wrap(row, width, break_on_hyphens=False)
+    )
 
 
 def _setting(context: Context) -> list[str]:
     """What the host would have set up before the program's first line."""
     program, lines = context.program, []
-    if any(map(context.effects.is_recursive, context.scopes.functions)):
+    if context.effects.has_recursion():
         context.imports.add("import sys")
         lines.append(f"sys.setrecursionlimit({_RECURSION:_})")
     if program.page:
