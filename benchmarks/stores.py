@@ -19,9 +19,9 @@ VALUES = {
 
 def nanoseconds(array, value):
     times = timeit.repeat(
-        "array[3] = value", globals={"array": array, "value": value}, number=5000, repeat=30
+        "array[3] = value", globals={"array": array, "value": value}, number=200, repeat=500
     )
-    return min(times) / 5000 * 1e9
+    return min(times) / 200 * 1e9
 
 
 def main():

@@ -281,3 +281,99 @@ var table = [0x10, -0, 1e3, 2.50, -7, 010, 4294967296, 1, 2, 3, 4, 5,
              6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20,];
 ["count", "index", "count"].forEach(function (w) { words[w] = (words[w] || 0) + 1; });
 console.log(table, table[3] + "", table[4] % 4, table[6] | 0, words.count, words["index"]);
+
+//// values that change by a way round
+var list = [1, 2], box = {n: 1, list: list}, table = {f: function (x) { return x + 1; }};
+JSON.parse("[0]").concat([box])[1].n = "5";
+[].concat.call([], [list])[0].push("x");
+var name = "n", other = {n: 2};
+other[name] = null;
+console.log(box.n + 1, list[2] + 1, other.n + "", table["f" + ""]("a"), table.f(1), Object.assign({a: 1}, {a: 0.5}).a + "");
+var gone = {n: 1}, short = [1, 2, 3], grown = [];
+delete gone[name]; short.length = 1; grown[2] = 1;
+for (var i = 0; i < gone.n; i++) console.log("never");
+console.log(gone.n | 0, short[2] % 2, grown[0] * 2 + "", gone.n ? 1 : 0, (short[1] + 1) ? 1 : 0);
+
+//// a bound that something else changes
+var state = {n: 3, items: [1]}, n = 2;
+function more(s) { if (s.n < 5) s.n++; }
+for (var i = 0; i < state.n; i++) more(state);
+var count = 0, alias = state.items;
+for (var j = 0; j < state.items.length; j++) { count++; if (j < 2) alias[j + 1] = 0; }
+for (var k = 0; k < n; k++) [1].forEach(function () { if (n < 4) n++; count++; });
+var bump = function () { n = 0; }.bind(null);
+for (var m = 0; m < n; m++) { count += 10; bump(); }
+function walk(d) { var t = 0; for (var c = 0; c < d; c++) t += 1 + walk(d - 1); return t; }
+console.log(state.n, count, walk(3));
+
+//// what is used before it is set
+function first() { return late + 1; }
+var result = first(), late = 1;
+function branches(x) { if (x) var y = 1; try { if (x) throw 0; var z = 2; } catch (e) {} while (x-- > 0) var w = x; return [y, z, w]; }
+function again() { var out = []; for (var i = 0; i < 2; i++) { var kept; out.push(kept); kept = i; let fresh; out.push(fresh); fresh = 1; } return out; }
+function shadow(x) { var x; function x2() { return x; } var x2; return x2(); }
+var f = function () { return typeof g; }, seen = f(), g = function () {};
+console.log(result, first(), branches(0), branches(1), again(), shadow(3), seen, f());
+
+//// constructors that are not plain
+function Either(n) { if (!(this instanceof Either)) return new Either(n); if (n) this.n = n; }
+Either.prototype = {n: "default", get: function () { return this.n + 1; }};
+function Maker() { this.lost = 1; return {made: 2.0}; }
+function Early() { this.setup(); this.n = 1; }
+Early.prototype.setup = function () { console.log(this.n + 1); };
+var kinds = {Either: Either}, early = new Early();
+console.log(Either(1).get(), new kinds["Eit" + "her"]().get(), new Maker().lost, new Maker().made + "", new (function () { this.a = 1; })().a);
+var mixin = function () { this.size = function () { return this.w * 2; }; return this; };
+console.log(mixin.call({w: 2}).size(), [function () { return this.length; }, 0][0]());
+
+//// strings where numbers were meant
+function half(x) { return x / 2 + x; }
+var widths = "3,4".split(","), total = 0, flags = true;
+for (var i in widths) total += widths[i] * i + i;
+for (var j = "1"; j < 3; j++) total += j;
+flags += 1;
+console.log(half("8"), half(8), half(null), half([2]), half(), total, flags, widths[0] < widths[1], -"3", "3" * "4", "a" * 1, [] == false);
+switch (1) { case true: console.log("true"); break; case "1": console.log("text"); break; case 1.0: console.log("one"); }
+console.log(new Date(5) - new Date(2), new Date(5) > new Date(2), typeof (new Date(0) + 1), new Date(86400000).toISOString());
+
+//// the order of evaluation
+var log = [], a = [0, 0, 0], i = 0, o = {};
+function note(x) { log.push(x); return x; }
+a[note(1)] = note(2); note(a)[note(0)] += note(3); note("k") in note(o); note(o).x = note(a)[2] = note(9);
+a[i] = i = 2; i = i++ + i--; a[i & 1] = ++i;
+var x = 1; x += (x = 5); x = x * (x = 2, 3);
+console.log(log.filter(v => typeof v != "object").join(), a, i, x, note(0) || note(""), note(NaN) && 1, i++ + "" + i++);
+function finish() { for (var n = 0; n < 3; n++) { try { if (n) continue; } finally { log = n; } } return log; }
+console.log(finish());
+
+//// no semicolons, and comments everywhere
+var a = /* first */ 1 // one
+  , b = [ // start
+    1, // inner
+    /* before */ 2
+  ] // end
+function f(/* int */ x, y /* last */) /* head */ { // opens
+  if (x) // why
+    return ( // value
+      x + // plus
+      y
+    )
+  // between
+  else /* or */ return { // object
+    k: 1, // key
+    // above
+    m: function () { /* nothing */ } // method
+  }
+}
+do a++ // step
+while (a < 3) // test
+switch (a) { // on a
+  // nothing first
+  case 3: // three
+    a = f(a /* arg */, // next
+      2) // done
+  // at the end
+}
+try { /* empty */ } catch (e) { /* ignored */ } // after
+console.log(a, b, f(0).k, "x" + // text
+  a) /* closing */

@@ -67,8 +67,10 @@ def test_eval_is_translated_too(port, tmp_path):
 
 
 def test_an_entry_point_that_is_never_called_can_be_called_from_python(port, tmp_path):
-    port("function run(n, name) { for (var i = 0, t = 0; i < n / 2; i++) t += i * n; console.log(name + t / 8); }")
-    assert printed_by((tmp_path / "a.py").read_text() + "run(8, 'is ')", tmp_path) == "is 6\n"
+    port(
+        "function run(n, name) { for (var i = 0, t = 0; i < n / 2; i++) t += i * n; console.log(name + ' ' + t / 8); }"
+    )
+    assert printed_by((tmp_path / "a.py").read_text() + "run(8, 'is')", tmp_path) == "is 6\n"
 
 
 @pytest.mark.parametrize("name", ["a.js", "a.html"])
@@ -111,5 +113,7 @@ def test_past_a_limit(port, content, rule):
 def test_within_the_limits(port, tmp_path):
     lines = " +\n".join(['"line " + n'] * 2000)
     branches = " else ".join(f"if (n == {number}) n = -{number};" for number in range(400))
-    assert port(f"var n = 399, text = {lines};\n{branches}\nconsole.log(text.length, n{' + n' * 400});")[0] == 0
+    assert (
+        port(f"var n = 399, text = {lines};\n{branches}\nconsole.log(text.length, n{' + n' * 400});")[0] == 0
+    )
     assert printed_by((tmp_path / "a.py").read_text(), tmp_path) == f"16000 {-399 * 401}\n"

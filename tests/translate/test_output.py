@@ -40,7 +40,8 @@ def test_a_port_reads_beside_its_original(tmp_path):
     expected = """
         # Fills and launches.
         def launch(queue, kernel, n):
-            data = Float32Array(n * 2)  # two to an item
+            data = Float32Array(n * 2)
+            i = undefined  # two to an item
 
             for i in range(data.length):
                 # A ramp.
@@ -59,8 +60,9 @@ def test_a_port_reads_beside_its_original(tmp_path):
 
 def test_a_table_keeps_its_rows(tmp_path):
     rows = [", ".join(str(row * 100 + column) for column in range(12)) + "," for row in range(1, 4)]
-    lines = body_of("var table = new Int32Array([\n" + "\n".join(rows) + "\n]);", tmp_path).splitlines()
-    assert [line.strip() for line in lines[2:5]] == rows
+    source = f"var table = new Int32Array([\n{rows[0]} // one\n// two\n{rows[1]}\n{rows[2]}\n]);"
+    lines = body_of(source, tmp_path).splitlines()
+    assert [line.strip() for line in lines[2:6]] == [f"{rows[0]}  # one", "# two", *rows[1:]]
 
 
 @pytest.mark.parametrize(
@@ -79,12 +81,20 @@ def test_a_table_keeps_its_rows(tmp_path):
         ("new Date().setHours(1)", "Date.setHours"),
         ("document.body.offsetWidth", "an element's offsetWidth"),
         ("/(?<=a+)b/.test('')", "a regular expression that Python lacks"),
-        ("(function (a) { a = 2; return arguments[0]; })(1)", "a change to a parameter that `arguments` would show"),
-        ("for (let i = 0; i < 2; i++) (() => i++)()", "a function that shares a changing `let` variable with its loop"),
+        (
+            "(function (a) { a = 2; return arguments[0]; })(1)",
+            "a change to a parameter that `arguments` would show",
+        ),
+        (
+            "for (let i = 0; i < 2; i++) (() => i++)()",
+            "a function that shares a changing `let` variable with its loop",
+        ),
     ],
 )
 def test_what_is_not_translated_is_marked_listed_and_raises_when_reached(code, what, tmp_path):
-    page = f"<script>function risky() {{\ntry {{ {code}; }} catch (e) {{}} }}\nconsole.log('loaded');\n</script>"
+    page = (
+        f"<script>function risky() {{\ntry {{ {code}; }} catch (e) {{}} }}\nconsole.log('loaded');\n</script>"
+    )
     port = ported(page, tmp_path, "page.html")
     assert [(place.line, text) for place, text in port.problems] == [(2, what)]
     assert f"# NOT TRANSLATED: {what} (page.html:2)\n" in port.text
@@ -102,7 +112,20 @@ def test_a_library_that_is_left_out_is_listed_and_its_names_raise(tmp_path):
         printed_by(port.text, tmp_path)
 
 
-HOSTILE = ['"""', "'''", '\\"; print(1) #', "{print(1)}", "\\", '"', "\f", "\0", "\u2028", "\\N{DASH}", "%s", "\x85"]
+HOSTILE = [
+    '"""',
+    "'''",
+    '\\"; print(1) #',
+    "{print(1)}",
+    "\\",
+    '"',
+    "\f",
+    "\0",
+    "\u2028",
+    "\\N{DASH}",
+    "%s",
+    "\x85",
+]
 
 
 @pytest.mark.parametrize("text", HOSTILE, ids=ascii)
@@ -116,4 +139,6 @@ def test_text_stays_text(text, tmp_path):
         print(3) */
         console.log("{literal}" + n + `{literal}${{n}}` + Object.keys({{"{literal}": 1}}) + k.text);
     </script>{remark}"""
-    assert printed_by(ported(page, tmp_path, 'a"""b.html').text, tmp_path) == f"{text}1{text}1{text}{remark}\n"
+    assert (
+        printed_by(ported(page, tmp_path, 'a"""b.html').text, tmp_path) == f"{text}1{text}1{text}{remark}\n"
+    )

@@ -9,6 +9,7 @@ from webcl._api.resource import DeviceT, PlatformT
 from webcl._extensions import system_info
 from webcl._extensions.native import queries as native
 from webcl._idl import queries, values
+from webcl._idl.coercion import undefined
 from webcl._idl.errors import WebCLException, show
 from webcl._idl.values import List, Number
 from webcl._runtime import devices
@@ -30,9 +31,8 @@ class WebCLPlatform(Generic[DeviceT]):
 
     def getDevices(self, deviceType: Number = cl.DEVICE_TYPE_ALL) -> List[DeviceT]:
         """This platform's devices of a type, best first. Raises DEVICE_NOT_FOUND if there are none."""
-        found = devices.of_type(
-            "getDevices", self._state.devices, deviceType, (*DEVICE_TYPES, "DEVICE_TYPE_ALL")
-        )
+        wanted = cl.DEVICE_TYPE_ALL if deviceType is undefined else deviceType
+        found = devices.of_type("getDevices", self._state.devices, wanted, (*DEVICE_TYPES, "DEVICE_TYPE_ALL"))
         return List(self._devices[device] for device in found)
 
     def getSupportedExtensions(self) -> List[str]:

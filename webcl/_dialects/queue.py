@@ -14,6 +14,7 @@ from webcl._dialects.commands import FORMS
 from webcl._dialects.devices import WebCLDevice
 from webcl._dialects.events import WebCLEvent
 from webcl._extensions.html.pictures import Picture
+from webcl._idl.coercion import undefined
 from webcl._idl.values import OMITTED, Number, Numbers
 from webcl._memory.host import HostMemory
 from webcl._memory.transfers import READ_BUFFER, WRITE_BUFFER
@@ -93,6 +94,10 @@ class WebCLCommandQueue(_Queue):
 
         `globalWorkSize` is required, and must be a multiple of `localWorkSize`. Without that, the driver chooses.
         """
+        if localWorkSize is undefined:
+            localWorkSize = None
+        if event is undefined:
+            event = None
         if (
             type(workDim) is int
             and workDim
@@ -141,7 +146,7 @@ class WebCLCommandQueue(_Queue):
 
         With WEBCL_html_image, `hostPtr` may be a canvas.
         """
-        if eventWaitList is None:
+        if eventWaitList is None and event is not undefined:
             return self._move_span(
                 READ_BUFFER, buffer, blockingRead, bufferOffset, numBytes, hostPtr, None, event
             )
@@ -163,7 +168,7 @@ class WebCLCommandQueue(_Queue):
 
         With WEBCL_html_image, a picture may stand for `numBytes, hostPtr`.
         """
-        if eventWaitList is None and type(numBytes) is int:
+        if eventWaitList is None and type(numBytes) is int and event is not undefined:
             return self._move_span(
                 WRITE_BUFFER, buffer, blockingWrite, bufferOffset, numBytes, hostPtr, None, event
             )

@@ -25,6 +25,7 @@ from webcl.js._errors import Error, RangeError, ReferenceError, SyntaxError, Typ
 from webcl.js._events import Event
 from webcl.js._json import JSON
 from webcl.js._loop import (
+    clearInterval,
     clearTimeout,
     queued,
     requestAnimationFrame,
@@ -89,6 +90,7 @@ __all__ = [
     "add",
     "alert",
     "caught",
+    "clearInterval",
     "clearTimeout",
     "compare",
     "console",

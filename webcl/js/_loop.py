@@ -118,10 +118,13 @@ def clearTimeout(timer: object = undefined) -> None:
     loop.timers.pop(to_integer(timer), None)
 
 
+clearInterval = clearTimeout
+
+
 def queued(callback: Any) -> Any:
     """A callback for WebCL that waits for `run`, as in JavaScript, and is not called on the library's thread."""
     if not callable(callback):
-        return callback
+        return None if callback is undefined else callback
 
     def deliver(*arguments: object) -> None:
         # Releasing an event cancels its callback, and the script may have done that since.

@@ -23,7 +23,7 @@ Infinity = math.inf
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
-def _total(quick: Callable[..., float], ieee: np.ufunc) -> Any:
+def _total(quick: Callable[..., float], ieee: np.ufunc) -> "staticmethod[[object], float]":
     """A function of `math` that gives NaN or an infinity where it would raise."""
 
     def function(x: object = undefined) -> float:
@@ -36,7 +36,7 @@ def _total(quick: Callable[..., float], ieee: np.ufunc) -> Any:
     return staticmethod(function)
 
 
-def _whole(rounding: Callable[[float], int]) -> Any:
+def _whole(rounding: Callable[[float], int]) -> "staticmethod[[object], float]":
     """A function that gives an int, unless the result is -0, NaN or beyond 2**53."""
 
     def function(x: object = undefined) -> float:

@@ -15,7 +15,6 @@ from webcl.js._objects import Host, Untranslated
 _TAKEN = frozenset("js sys cache Path this len range float property globals isinstance Exception".split())
 #: Other names for what `webcl.js` has.
 ALIASES = {
-    "clearInterval": "clearTimeout",
     "clearImmediate": "clearTimeout",
     "cancelAnimationFrame": "clearTimeout",
     "webkitRequestAnimationFrame": "requestAnimationFrame",

@@ -14,6 +14,9 @@ from webcl._porting.translate.values import ABSENT, NUMBER
 if TYPE_CHECKING:
     from webcl._porting.translate.expressions import Expressions
 
+#: Which argument of a WebCL call is sure to be its callback.
+_CALLBACKS = {"setCallback": 2, "waitForEvents": 2, "finish": 1}
+
 
 class Accesses:
     def __init__(self, context: Context, expressions: "Expressions") -> None:
@@ -152,7 +155,8 @@ class Accesses:
         value = self._types[argument]
         is_callback = any(site.kind == "function" for site in value.sites)
         if node in self._context.calls.to_webcl and (
-            is_callback or (callee == "setCallback" and node.kids[2:3] == [argument])
+            is_callback
+            or (argument.kind != "constant" and node.kids.index(argument) == _CALLBACKS.get(callee))
         ):
             return self._context.helper("queued", code).text
         return code.text

@@ -73,7 +73,9 @@ class Context:
 
     def fresh(self, wish: str) -> str:
         """A name that is free until the present statement ends."""
-        wish = re.sub("^on(?=[a-z]+$)", "on_", wish) if self.is_page else wish  # A global `onload` is the window's.
+        wish = (
+            re.sub("^on(?=[a-z]+$)", "on_", wish) if self.is_page else wish
+        )  # A global `onload` is the window's.
         name = stem = python_name(re.sub(r"\W|^(?=\d)", "_", wish, flags=re.ASCII) or "function")
         number = 1
         while name in self.scopes.names or name in self._temporaries or self.hosts.provided(name):

@@ -38,6 +38,9 @@ class Expressions:
         """`function` writes a function expression, given a name that would suit it."""
         self._context, self._types, self._function = context, context.types, function
         self.operators = Operators(context)
+        nodes = context.program.top.node.walk(functions=True)
+        #: The names that the program knows may be missing.
+        self._probed = {node.kids[0].text for node in nodes if (node.kind, node.text) == ("unary", "typeof")}
         self.members = Members(context)
         self.containers = Containers(context, self)
         self.texts = Texts(context, self)
@@ -136,7 +139,7 @@ class Expressions:
             return context.refuse(node, f"`{name}`")
         if context.program.skipped:
             return context.refuse(node, f"`{name}`, which may be a library's")
-        if name not in _OF_OTHER_HOST:
+        if name not in _OF_OTHER_HOST and name not in self._probed:
             context.mark(node, f"`{name}`, which the original does not define either")
         python = variable_of(node).python
         return Code(context.fresh(f"{python}_") if hasattr(builtins, python) else python)

@@ -361,9 +361,10 @@ class _Reader:
         """A long array of nothing but numbers. Its kids are the few that inference needs to see."""
         if syntax.end_byte - syntax.start_byte < _TABLE_BYTES or syntax.named_child_count < _TABLE_NUMBERS:
             return None
-        rows: dict[int, list[str]] = {}
+        rows: dict[int, list[Syntax]] = {}
+        spellings: dict[Syntax, str] = {}
         extremes: dict[object, float] = {}
-        for index, child in enumerate(syntax.children[1:-1]):
+        for index, child in enumerate(each for each in syntax.children[1:-1] if each.type not in _COMMENTS):
             if index % 2 and child.type == ",":
                 continue
             is_negative = child.type == "unary_expression" and child.children[0].type == "-"
@@ -375,11 +376,16 @@ class _Reader:
             spelt = "-" * is_negative + (
                 literals.write_number(text, size) if size or not is_negative else "0.0"
             )
-            rows.setdefault(child.start_point[0], []).append(f"{spelt},")
+            rows.setdefault(child.start_point[0], []).append(child)
+            spellings[child] = f"{spelt},"
             kind = (type(number), is_negative, not size)
             extremes[kind] = max(extremes.get(kind, number), number, key=abs)
         samples = (self._node(syntax, "number", value=number) for number in extremes.values())
-        return self._node(syntax, "array", "", *samples, value=[" ".join(row) for row in rows.values()])
+        lines = []
+        for row in rows.values():
+            lines += [*self._comments.before(row[-1].start_byte), " ".join(map(spellings.__getitem__, row))]
+            lines[-1] = f"{lines[-1]}  {self._comments.after(row[-1].end_byte)}".rstrip()
+        return self._node(syntax, "array", "", *samples, value=lines)
 
     def _array(self, syntax: Syntax) -> Node:
         marks = "".join(

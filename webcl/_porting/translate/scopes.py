@@ -126,7 +126,11 @@ class Scopes:
             return
         holder = target.kids[0]
         is_global = all(self._visible.get(name) is self.globals.get(name) for name in ("window", target.text))
-        if (holder.kind, holder.text) == ("name", "window") and is_global and not target.text.startswith("on"):
+        if (
+            (holder.kind, holder.text) == ("name", "window")
+            and is_global
+            and not target.text.startswith("on")
+        ):
             target.kind, target.kids = "name", []
 
     def _loop(self, node: Node) -> None:

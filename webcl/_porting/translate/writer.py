@@ -44,9 +44,12 @@ def write(context: Context) -> str:
 def _table(rows: list[str], indent: str) -> str:
     """Numbers in their original rows. The formatter would give each a line of its own."""
     width = max(_WIDTH - len(indent), 40)
-    return "\n".join(
-        indent + line for row in rows for line in textwrap.wrap(row, width, break_on_hyphens=False)
+    lines = (
+        line
+        for row in rows
+        for line in ([row] if "#" in row else textwrap.wrap(row, width, break_on_hyphens=False))
     )
+    return "\n".join(indent + line for line in lines)
 
 
 def _setting(context: Context) -> list[str]:
