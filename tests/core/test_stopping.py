@@ -209,14 +209,8 @@ def use_a_new_image(bench, spare):
     bench.queue.enqueueCopyImageToBuffer(image, bench.whole, [0, 0], [2, 2], 0)
 
 
-def earn_a_variant(bench, spare):
-    for _ in range(3000):
-        bench.launch("mark", 1)
-
-
 MEANWHILE = {
     "a_new_kernel": lambda bench, spare: bench.launch("counted", 1),
-    "many_launches": earn_a_variant,
     "a_new_buffer": use_a_new_buffer,
     "a_new_image": use_a_new_image,
     "a_release": lambda bench, spare: spare.pop().context.releaseAll(),
@@ -238,11 +232,19 @@ def test_making_and_freeing_objects_does_not_wait_for_an_endless_kernel(make, na
     assert status(running) < 0
 
 
-def test_a_timeout_ends_a_kernel_that_a_build_has_to_wait_for(make, monkeypatch):
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda bench: bench.context.createProgram("kernel void other(global int* a) { *a = 1; }").build(),
+        lambda bench: [bench.launch("mark", 1) for _ in range(500)],
+    ],
+    ids=["a build", "many launches"],
+)
+def test_a_timeout_ends_a_kernel_that_other_calls_have_to_wait_for(make, monkeypatch, then):
     monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
     bench = make()
     bench.launch("endless", size=(1,), local=None)
-    bench.context.createProgram("kernel void other(global int* a) { *a = 1; }").build()
+    then(bench)
     with pytest.raises(webcl.WebCLException, match="'endless' was stopped, in the loop"):
         bench.queue.finish()
 

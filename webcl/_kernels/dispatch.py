@@ -68,6 +68,8 @@ def _describe_range(ndrange: NDRange) -> bytes:
 
 def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
     """Enqueues a launch as a command. If nothing is `given`, its range is cut into slices."""
+    if request.queue.watchdog is not None:
+        request.queue.watchdog.make_room()
     report = Report(request, launch, sliced=given is None) if launch.variant.features.report else None
     if given is None or request.queue.watchdog is not None or report is not None:
         background.run_to_the_end(

@@ -19,6 +19,8 @@ from webcl._runtime.stop_flags import STOPPED, StopFlag
 
 #: Seconds between the watchdog's looks.
 _TICK = 0.005
+#: Launches in a GPU's queue, under a timeout. NVIDIA's holds about 340 commands.
+_MOST_PENDING = 64
 #: The most seconds that a dying process waits for its kernels to stop.
 _GRACE = 1.0
 #: Not the lanes' lock, which a thread may be holding while the driver keeps it waiting for the kernel.
@@ -108,6 +110,12 @@ class Watchdog:
         self._lock = threading.Lock()
         self._launches: dict[TimedLaunch, None] = {}
         self._watching = False
+        self._most_pending = _MOST_PENDING if device.discrete else math.inf
+
+    def make_room(self) -> None:
+        """Comes before a launch. One that found the driver's queue full would wait where no flag can be raised."""
+        while len(self._launches) > self._most_pending and self._watching and not background.stopped:
+            time.sleep(_TICK)
 
     def timing(self, launch: TimedLaunch, start: Action) -> Action:
         """`start`, which gives the driver the launch or a slice of it, with the clock set to run from the first.
