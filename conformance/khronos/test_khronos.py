@@ -10,7 +10,6 @@ from conformance.devices import devices_of, new_root
 from conformance.khronos.runner import pages_of, run_page
 from webcl._bridge import HostError, chromium
 from webcl._bridge.server import serving
-from webcl._bridge.session import WITHHELD
 
 KNOWN = json.loads(Path(__file__).with_name("known_failures.json").read_text(encoding="utf-8"))
 
@@ -48,8 +47,6 @@ def test_khronos_page(host, page, device_index, record_property):
     device = devices_of(root)[device_index]
     platform = device.getInfo(webcl.DEVICE_PLATFORM)
     part = page.split("/")[1] if page.startswith("extension/") else "core"
-    if part in WITHHELD:
-        pytest.skip(f"{part} is unsupported in JavaScript")
     if part.startswith("WEBCL_html") and part not in device.getSupportedExtensions():
         pytest.skip(f"the device has no {part}")
     choice = {"platform": root.getPlatforms().index(platform), "device": platform.getDevices().index(device)}

@@ -11,6 +11,7 @@ from webcl._api.events import AnyEvent, listed_events
 from webcl._api.resource import ContextT, PlatformT, when_finished
 from webcl._extensions.gl import sharing
 from webcl._extensions.gl.api import is_moderngl
+from webcl._extensions.gl.backend import Backend
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show
 from webcl._idl.functions import Callback
@@ -165,7 +166,9 @@ class WebCL(Constants, Generic[PlatformT, ContextT]):
 def _starts_with_gl(leading: list[object]) -> bool:
     """Whether the first argument of `createContext` is a GL context, or stands where only one can."""
     says_where = [isinstance(each, WebCLPlatform | WebCLDevice | list | tuple) for each in leading[:2]]
-    return says_where == [False, True] or (bool(leading) and is_moderngl(leading[0], "Context"))
+    return says_where == [False, True] or (
+        bool(leading) and (is_moderngl(leading[0], "Context") or isinstance(leading[0], Backend))
+    )
 
 
 def _by_name(call: str, leading: list[object], keywords: dict[str, object]) -> dict[str, object]:

@@ -5,9 +5,11 @@ knows the names in `table` and no rule. `node` carries the messages over pipes; 
 for a page, which `chromium` can show without a window.
 """
 
+import re
 from pathlib import Path
 
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_REQUIRES_WEBGL = re.compile(rb"""^(?:(?!//).)*?require\(\s*["']node-webgl["']""", re.MULTILINE)
 
 
 class HostError(Exception):
@@ -16,3 +18,10 @@ class HostError(Exception):
 
 def is_page(program: Path) -> bool:
     return program.suffix.lower() in PAGE_SUFFIXES
+
+
+def needs_browser(program: Path) -> bool:
+    """Whether it is a page, or a script for node-webgl, which imitates a browser and so runs in one."""
+    return is_page(program) or (
+        program.suffix != ".py" and bool(_REQUIRES_WEBGL.search(program.read_bytes()))
+    )

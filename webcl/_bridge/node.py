@@ -12,13 +12,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from io import BufferedReader, FileIO, TextIOWrapper
 from pathlib import Path
-from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 
-from webcl import clu
-from webcl._bridge import HostError, protocol, table
+from webcl._bridge import HostError, helpers, protocol, table
 from webcl._bridge.options import Options
 from webcl._bridge.protocol import HEADER, Message
 from webcl._bridge.session import Session
@@ -34,9 +32,6 @@ class Child(NamedTuple):
     process: "subprocess.Popen[bytes]"
     requests: BufferedReader
     replies: FileIO
-
-
-_HELPERS = SimpleNamespace(**{name: getattr(clu, name) for name in clu.__all__})
 
 
 def find_node() -> str:
@@ -93,10 +88,10 @@ def send(pipe: FileIO, message: Message) -> None:
 def greet(child: Child, options: Options) -> Session:
     """Sends the first message, which the client waits for, and returns the session that it describes."""
     names = table.load(strict=options.strict)
-    names["interfaces"]["clu"] = table.hidden_interface({name: {"required": 0} for name in vars(_HELPERS)})
+    functions = helpers.add_to(names, images=True)
     session = options.session(names, protocol.NODE_LIMIT)
     limits = [protocol.TEXT_LIMIT, protocol.NODE_LIMIT]
-    greeting = {"table": names, "limits": limits, "clu": session.expose(_HELPERS)}
+    greeting = {"table": names, "limits": limits, "clu": session.expose(functions)}
     send(child.replies, protocol.reply(greeting | options.for_client()))
     return session
 
@@ -155,12 +150,12 @@ def _in_foreground() -> bool:
     return False
 
 
-def run(script: Path, arguments: Sequence[str], options: Options) -> int:
+def run(script: Path, options: Options) -> int:
     """Returns the script's exit status; as a shell has it, if a signal ended it."""
     waiting.event_loop.alone = True
     if isinstance(sys.stdout, TextIOWrapper):  # `printArray`'s lines must keep their place among Node's.
         sys.stdout.reconfigure(line_buffering=True)
-    command = ["--require", str(table.SCRIPTS / "node.js"), str(script.absolute()), *arguments]
+    command = ["--require", str(table.SCRIPTS / "node.js"), str(script.absolute()), *options.arguments]
     with (
         started(find_node(), command) as child,
         suppress(EOFError, BrokenPipeError),

@@ -1,5 +1,6 @@
 """How a script or a page is to be run."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from webcl._bridge.session import Session
@@ -12,6 +13,8 @@ class Options(NamedTuple):
     #: JavaScript to evaluate once the program has loaded.
     code: str | None = None
     tracing: Tracing | None = None
+    #: What a script is given.
+    arguments: Sequence[str] = ()
 
     def session(self, table: Table, limit: int) -> Session:
         return Session(table, limit) if self.tracing is None else TracedSession(table, limit, self.tracing)

@@ -7,9 +7,9 @@ JavaScript has collected. The verbs are `call`, `get` (an attribute), `new`, `po
 `settle` (wait until one is, or the library has nothing left to do) and `more`.
 
 A reply's text is `[result]` or `[result, news]`. News has any of: `error`; `landed`, the reads that have ended,
-whose bytes follow; `more`, if some had no room; `due`, how many callbacks wait; and `forgotten`, the calls
-whose callbacks are done with. A page is also told `free` and `forget`, as `repeats` describes, and WEBCL_DEBUG's
-`findings`, and may put several messages in a request.
+whose bytes follow; `painted`, the same for WebGL objects; `more`, if some had no room; `due`, how many
+callbacks wait; and `forgotten`, the calls whose callbacks are done with. A page is also told `free` and
+`forget`, as `repeats` describes, and WEBCL_DEBUG's `findings`, and may put several messages in a request.
 
 A value is JSON's own, or an object with a `kind`: see `values`.
 """

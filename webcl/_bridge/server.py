@@ -23,14 +23,13 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from socketserver import TCPServer
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from urllib.parse import quote, unquote
 
-from webcl._bridge import files, protocol, table
+from webcl._bridge import files, helpers, is_page, protocol, table
 from webcl._bridge.options import Options
 from webcl._bridge.protocol import HEADER, Data, Message
 from webcl._bridge.session import Session
-from webcl._bridge.tracing import Tracing
 from webcl._idl.errors import WebCLException
 from webcl._runtime import waiting
 
@@ -38,7 +37,9 @@ from webcl._runtime import waiting
 MOST_PAGES = 64
 
 _OURS = "/.webcl"
-_SOURCES = ("client.js", "tracing.js", "page.js")
+_SOURCES = ("client.js", "tracing.js", "webgl.js", "page.js")
+_SCRIPT_SOURCES = ("clutils.js", "node-webgl.js", "script.js")
+_SCRIPT_PAGE = b'<!doctype html><meta charset="utf-8"><body style="margin: 0; background: black">'
 #: Bytes of a file that are sent in one go.
 _PIECE = 1 << 16
 #: How many different things are said about a run's pages.
@@ -56,13 +57,16 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.folder = folder.resolve()
         self.options = options
-        self.table = table.load(strict=options.strict)
+        self.table = table.load(strict=options.strict, has_webgl=True)
         #: The path of the page that was asked for.
         self.entry = ""
+        #: If that is a script's page, the script's path and the helpers that it is given.
+        self._script: tuple[str, object] | None = None
         self.host = f"127.0.0.1:{self.server_address[1]}"
         self.origin = f"http://{self.host}"
         #: The path under which the folder is served.
         self.base = f"/{secrets.token_hex(8)}"
+        self.client = f"{self.base}{_OURS}/client.js"
         self.secret = secrets.token_urlsafe(24)
         self.cookie = f"webcl-{self.server_address[1]}={self.secret}"
         #: How many files and calls have been asked for, from which one can tell that a page has gone quiet.
@@ -77,16 +81,23 @@ class Server(ThreadingHTTPServer):
         TCPServer.server_bind(self)
 
     def address_of(self, page: Path) -> str:
-        """Makes `page` the entry, and returns what a browser must open first."""
+        """Makes a page, or a node-webgl script, the entry, and returns what a browser must open first."""
         self.entry = f"/{page.resolve().relative_to(self.folder).as_posix()}"
+        if not is_page(page):
+            self._script, self.entry = (
+                (self.entry, helpers.add_to(self.table, images=False)),
+                f"{_OURS}/script",
+            )
         return f"{self.origin}{quote(self.entry)}?{self.secret}"
 
     def script(self) -> bytes:
         limits = [protocol.TEXT_LIMIT, protocol.PAGE_LIMIT]
         places = {"address": self.origin + self.base + _OURS, "entry": self.base + self.entry}
-        own = {"table": self.table, "limits": limits, **places}
+        script = self._script and {"file": self._script[0], "args": self.options.arguments}
+        own = {"table": self.table, "limits": limits, "script": script, **places}
         settings = json.dumps(own | self.options.for_client())
-        sources = "\n".join((table.SCRIPTS / name).read_text(encoding="utf-8") for name in _SOURCES)
+        names = (*_SOURCES, *(_SCRIPT_SOURCES if script else ()))
+        sources = "\n".join((table.SCRIPTS / name).read_text(encoding="utf-8") for name in names)
         return f"((module) => {{\n{sources}\nstartPage({settings});\n}})();\n".encode()
 
     def report(self, text: str) -> None:
@@ -98,6 +109,8 @@ class Server(ThreadingHTTPServer):
         name = secrets.token_hex(8)
         session = self.options.session(self.table, protocol.PAGE_LIMIT)
         session.serve_page(self.report)
+        if self._script is not None:
+            session.expose(self._script[1])  # As object 1.
         self.sessions[name] = session, threading.Lock()
         for oldest in list(self.sessions)[:-MOST_PAGES]:
             self.close_session(oldest)
@@ -115,10 +128,9 @@ class Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(
-    folder: Path, *, strict: bool, code: str | None = None, tracing: Tracing | None = None
-) -> Iterator[Server]:
-    with Server(folder, Options(strict, code, tracing)) as server:
+def serving(folder: Path, **options: Any) -> Iterator[Server]:
+    """Takes the fields of `Options`."""
+    with Server(folder, Options(**options)) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), name="webcl-server", daemon=True).start()
         try:
             yield server
@@ -154,6 +166,8 @@ class Handler(BaseHTTPRequestHandler):
                 self._send([])
             elif path == f"{_OURS}/client.js":
                 self._send([server.script()], "text/javascript; charset=utf-8")
+            elif path == f"{_OURS}/script":
+                self._send([files.with_client(_SCRIPT_PAGE, server.client)], "text/html")
             else:
                 server.requests += 1
                 self._send_file(path, mark + query)
@@ -262,9 +276,7 @@ class Handler(BaseHTTPRequestHandler):
         kind = mimetypes.guess_type(file)[0] or "text/plain"
         with stream:
             if kind in files.PAGE_TYPES:
-                self._send(
-                    [files.with_client(stream.read(), f"{self.server.base}{_OURS}/client.js", kind)], kind
-                )
+                self._send([files.with_client(stream.read(), self.server.client, kind)], kind)
             else:
                 self._send_bytes(stream, kind, file.stat().st_size)
 

@@ -38,9 +38,6 @@ from webcl._kernels.programs import Program
 from webcl._runtime import background, waiting
 from webcl._runtime.resources import Resource
 
-#: Plain OpenCL would let a page out of its buffers, and WebGL's objects are in another process.
-WITHHELD = frozenset({"WEBCL_native", "KHR_gl_sharing"})
-
 _REPORTED = ("DEVICE_NOT_FOUND", "BUILD_PROGRAM_FAILURE")
 
 _decode = json.JSONDecoder().raw_decode
@@ -95,7 +92,7 @@ class Session:
         self._root = type(api.WebCL)()
         for platform in self._root.getPlatforms():
             for device in platform.getDevices():
-                device_state(device).withhold(WITHHELD)
+                device_state(device).withhold(frozenset(table["withheld"]))
         self._forms = Forms() if table["strict"] else FORMS
         classes = {
             getattr(api, name): name for name, row in table["interfaces"].items() if "hidden" not in row
@@ -140,7 +137,12 @@ class Session:
                 late, self._late, self._shapes = self._late, None, {"forget": True}
                 raise late
             result = self._perform(text, data, self._repeats)
-            if self._reads.pending or self._due or self._forgotten or self._shapes or self._findings:
+            if (
+                self._reads.pending
+                or self._due
+                or self._forgotten
+                or (self._repeats and self._has_page_news())
+            ):
                 return self._with_news(self._objects.encode(result), {})
             if result is None:
                 return protocol.NOTHING
@@ -151,6 +153,9 @@ class Session:
             if isinstance(error, WebCLException) and error.name in _REPORTED:
                 self._report(error.message)
             return self._with_news(None, {"error": _describe(error)})
+
+    def _has_page_news(self) -> bool:
+        return bool(self._shapes or self._findings or self._decoder.page.outbox)
 
     def perform_unanswered(self, text: bytes, data: Data) -> None:
         """Makes a call of a batch. Should it fail after all, the next request gets its error."""
@@ -267,12 +272,20 @@ class Session:
 
     def _with_news(self, result: object, news: dict[str, object]) -> Message:
         landed, arrays, overflow = self._reads.collect(self._decoder.limit)
+        painted, outbox = [], self._decoder.page.outbox
+        while outbox:
+            number, part, data = outbox.popleft()
+            painted.append([number, part, data.size])
+            arrays.append(data)
         forgotten = []
         with suppress(IndexError):
             while True:
                 forgotten.append(self._forgotten.popleft())
         more = {"landed": landed, "more": overflow, "due": len(self._due), "forgotten": forgotten}
-        more["findings"] = [self._findings.popleft() for _ in range(len(self._findings))]
+        more |= {
+            "painted": painted,
+            "findings": [self._findings.popleft() for _ in range(len(self._findings))],
+        }
         news, self._shapes = news | self._shapes, {}
         return protocol.reply(result, news | {key: value for key, value in more.items() if value}, arrays)
 

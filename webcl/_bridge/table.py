@@ -13,13 +13,19 @@ SCRIPTS = Path(__file__).with_name("js")
 Table: TypeAlias = dict[str, Any]
 
 
-def load(*, strict: bool) -> Table:
+def load(*, strict: bool, has_webgl: bool = False) -> Table:
     """The constants and interfaces, as spec/javascript.py describes them.
 
-    `groups` are the dialects' tables of constants, by their path from the global object.
+    `groups` are the dialects' tables of constants, by their path from the global object. A method's `gl` says what
+    it does with the GL objects behind its memory objects, and `part` which arguments name a part of a texture.
     """
     tables = json.loads((SCRIPTS / "table.json").read_text(encoding="utf-8"))
     table: Table = tables["standard"] | {"strict": strict, "groups": {}}
+    # Plain OpenCL would let a program out of its buffers.
+    table["withheld"] = ["WEBCL_native"] if has_webgl else ["WEBCL_native", "KHR_gl_sharing"]
+    table["interfaces"]["WebCLContext"]["methods"]["createFromGLTexture"]["part"] = [1, 2]
+    for name, use in (("enqueueAcquireGLObjects", "read"), ("enqueueReleaseGLObjects", "check")):
+        table["interfaces"]["WebCLCommandQueue"]["methods"][name]["gl"] = use
     if not strict:
         _add_dialects(table, tables["olderConstants"])
     return table

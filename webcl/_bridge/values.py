@@ -14,6 +14,7 @@ The others have a `kind`:
     function    call, index                 an argument of the call with that number
     view        read, size, start           a result: a mapped range, for the client to make an array for
     argument    index                       to a callback: one of its call's own arguments, as user data
+    gl          see `webgl`
     other       type                        anything else, which the library will refuse in its own words
 
 An array or canvas to read into has no bytes, but `read`, the number by which they will come back.
@@ -30,10 +31,11 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from webcl._arrays.typed_arrays import TypedArray
+from webcl._bridge import webgl
 from webcl._bridge.pictures import PIXEL, Picture, Video
 from webcl._bridge.protocol import Data, Memory, ProtocolError
 from webcl._bridge.reads import View
-from webcl._idl.errors import WebCLException, show
+from webcl._idl.errors import show
 from webcl._memory.host import Bytes
 
 #: The class and element of each kind of array. A DataView or an ArrayBuffer stays bytes.
@@ -100,6 +102,8 @@ class Objects:
             return {"kind": "view", "read": value.number, "size": value.size, "start": value.start}
         if isinstance(value, Argument):
             return {"kind": "argument", "index": value.position}
+        if isinstance(value, webgl.Known):
+            return {"kind": "gl", "number": value.number}
         if isinstance(value, list | tuple):
             return [self.encode(element) for element in value]
         if dataclasses.is_dataclass(value):
@@ -107,6 +111,7 @@ class Objects:
             # The older dialects' names for a field are properties.
             names += [name for name, member in vars(type(value)).items() if isinstance(member, property)]
             members = {name: self.encode(getattr(value, name)) for name in names}
+            members = {name: member for name, member in members.items() if member is not None}
             return {"kind": "dictionary", "members": members}
         interface = self.interface_of(value)
         if id(value) not in self._numbers:
@@ -125,12 +130,15 @@ class Decoder:
     limit: int
     function: Callable[[int, int], object]
     _videos: "WeakValueDictionary[int, Video]" = dataclasses.field(default_factory=WeakValueDictionary)
+    page: webgl.Page = dataclasses.field(default_factory=webgl.Page)
 
     def decode(self, value: Any, data: Data) -> object:
         """Raises LookupError, TypeError or ValueError for a malformed value."""
         if type(value) is not dict:
             return [self.decode(element, data) for element in value] if type(value) is list else value
         if "id" in value:
+            if "gl" in value:
+                self._gl(value["gl"], data)
             return self.objects.find(value["id"])
         if "array" in value:
             (kind, element), length, start = _ARRAYS[value["array"]], value["length"], value["at"]
@@ -149,15 +157,14 @@ class Decoder:
                 return self.function(call, index)
             case {"kind": "picture", "size": [int(width), int(height)], "at": int(start), "sent": int(sent)}:
                 return self._picture(value, (width, height), _part(data, start, sent))
-            case {"kind": "other", "type": "WebGLRenderingContext" | "WebGL2RenderingContext"}:
-                raise WebCLException(
-                    "WEBCL_EXTENSION_NOT_ENABLED",
-                    "KHR_gl_sharing is unsupported in JavaScript, since WebGL lives in another process; create "
-                    "the context without `gl`, and copy with enqueueReadBuffer",
-                )
+            case {"kind": "gl"}:
+                return self._gl(value, data)
             case {"kind": "other", "type": str(name)}:
                 return Other(name)
         raise ProtocolError(f"{show(value)} is no value")
+
+    def _gl(self, value: dict[str, Any], data: Data) -> webgl.Known:
+        return self.page.decode(value, _part(data, value["at"], value["sent"]) if "sent" in value else None)
 
     def _picture(self, value: dict[str, Any], size: tuple[int, int], pixels: Bytes) -> Picture | Video:
         if "read" in value and 0 <= (count := math.prod(size) * PIXEL) <= self.limit:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from webcl._bridge import is_page
+from webcl._bridge import needs_browser
 from webcl._cli.programs import add_program_options, existing, served_folder
 
 if TYPE_CHECKING:
@@ -66,5 +66,5 @@ def job_for(
 
     if program.suffix.lower() not in SUFFIXES:
         parser.error(f"a program's name must end in one of {', '.join(SUFFIXES)}, got {program}")
-    root = str(served_folder(parser, program, arguments.root)) if is_page(program) else None
+    root = str(served_folder(parser, program, arguments.root)) if needs_browser(program) else None
     return Job(str(program), str(output), arguments.rest, arguments.eval, root, arguments.launches)

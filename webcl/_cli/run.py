@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from webcl._bridge import is_page
+from webcl._bridge import is_page, needs_browser
 from webcl._cli.programs import add_program_options, existing, served_folder
 
 
@@ -45,7 +45,7 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     from webcl._bridge.ending import status_of
 
     file = existing(parser, arguments.words[0])
-    return status_of(lambda: (_run_page if is_page(file) else _run_script)(parser, file, arguments))
+    return status_of(lambda: (_run_page if needs_browser(file) else _run_script)(parser, file, arguments))
 
 
 def _run_script(parser: argparse.ArgumentParser, file: Path, arguments: argparse.Namespace) -> int:
@@ -55,19 +55,24 @@ def _run_script(parser: argparse.ArgumentParser, file: Path, arguments: argparse
     if arguments.headless or any(
         x is not None for x in (arguments.root, arguments.seconds, arguments.screenshot)
     ):
-        parser.error(f"only --strict and --eval apply to a script, and {file} is not named .html or .htm")
-    return node.run(file, arguments.words[1:], Options(arguments.strict, arguments.eval))
+        parser.error(
+            f"only --strict and --eval apply to a script, and {file} is no page and needs no node-webgl"
+        )
+    return node.run(file, Options(arguments.strict, arguments.eval, arguments=arguments.words[1:]))
 
 
 def _run_page(parser: argparse.ArgumentParser, file: Path, arguments: argparse.Namespace) -> int:
     from webcl._bridge import page
     from webcl._bridge.options import Options
 
-    # A page takes no arguments, so options may follow it.
-    trailing = argparse.ArgumentParser(prog=parser.prog, allow_abbrev=False)
+    # Options may follow a page, or a node-webgl script, which gets the other words.
+    trailing = argparse.ArgumentParser(prog=parser.prog, allow_abbrev=False, add_help=is_page(file))
     _add_options(trailing)
-    trailing.parse_args(arguments.words[1:], arguments)
-    folder, options = served_folder(parser, file, arguments.root), Options(arguments.strict, arguments.eval)
+    _, others = trailing.parse_known_args(arguments.words[1:], arguments)
+    if others and is_page(file):
+        parser.error(f"a page takes no arguments, got {' '.join(others)}")
+    folder = served_folder(parser, file, arguments.root)
+    options = Options(arguments.strict, arguments.eval, arguments=[word for word in others if word != "--"])
     if arguments.seconds is not None and not arguments.seconds > 0:
         parser.error(f"--seconds must be positive, got {arguments.seconds}")
     if arguments.headless:

@@ -263,7 +263,7 @@ check("a wait that nothing can end is refused", async (context, queue) => {
 check("native OpenCL and GL sharing cannot be had", () => {
   const [platform] = webcl.getPlatforms();
   const [device] = platform.getDevices();
-  for (const name of ["WEBCL_native", "webcl_native", "WEBCL_NATIVE", "KHR_gl_sharing", "KHR_GL_SHARING"]) {
+  for (const name of ["WEBCL_native", "webcl_native", "WEBCL_NATIVE", ...(globalThis.window ? [] : ["KHR_gl_sharing", "KHR_GL_SHARING"])]) {
     equal([webcl, platform, device].map((each) => each.enableExtension(name)), [false, false, false]);
     equal(webcl.getExtension(name), null);
     equal([...webcl.getSupportedExtensions(), ...device.getInfo(webcl.DEVICE_EXTENSIONS).split(" ")].includes(name), false);

@@ -7,10 +7,12 @@
 //   exchange(text, arrays, size)   sends a request, and returns the reply as {text, read(bytes)}
 //   postpone(text, arrays, size)   puts a request ahead of the next, if the host batches them
 //   isLeaving()                    whether the page is being left, when it cannot make a blocking request
+//   webgl                          what webgl.js returns, in a page
 //   later(task, milliseconds)      a timer
 //   picture(value, type)           {facts, pixels(), painter()} for a canvas or the like, if there are any
 function installWebCL(scope, host) {
   const { table, limits: [textLimit, byteLimit] } = host;
+  const BYTES = Symbol.for("webcl.bytes"); // What stands for an image of node-webgl.
   const classes = {};
   const states = new WeakMap(); // For each WebCL object: its id, and the object that it came from.
   const objects = new Map(); // Weakly, by id.
@@ -69,11 +71,15 @@ function installWebCL(scope, host) {
     const state = states.get(value);
     if (state) {
       state.source ??= request.target;
-      return { id: state.id };
+      return state.gl && request.method.gl ? { id: state.id, gl: encodeGL(state.gl, request) } : { id: state.id };
     }
     const type = typeOf(value);
     if (typeof value === "function" && depth === 0) return { kind: "function", call: request.number, index };
     if (type === "ArrayBuffer") return encodeArray(value, type, request, index, depth);
+    if (host.webgl && /^WebGL(2?RenderingContext|Buffer|Renderbuffer|Texture)$/.test(type)) {
+      const part = request.method.part?.map((at) => Math.trunc(request.args[at])).join() ?? "";
+      return encodeGL((request.gl = { object: value, type, part }), request);
+    }
     if (depth > 1) return { kind: "other", type };
     if (type === "Array") return Array.from(value, (element) => encode(element, request, index, depth + 1));
     if (type === "Object") {
@@ -85,6 +91,12 @@ function installWebCL(scope, host) {
     }
     const picture = depth === 0 && !request.method.callback && host.picture?.(value, type);
     return picture ? encodePicture(picture, request, index) : { kind: "other", type };
+  }
+
+  // A buffer's bytes go when it is first shared, and any object's when it is acquired.
+  function encodeGL({ object, type, part }, request) {
+    const isRead = request.method.gl ? request.method.gl === "read" : type === "WebGLBuffer";
+    return host.webgl.encode(object, type, isRead ? part : undefined, (bytes) => attach(request, bytes));
   }
 
   function encodeArray(array, type, request, index, depth) {
@@ -131,6 +143,7 @@ function installWebCL(scope, host) {
     if (value === null || typeof value !== "object") return value;
     if (Array.isArray(value)) return value.map((element) => decode(element, source, args));
     if (value.kind === "number") return Number(value.text);
+    if (value.kind === "gl") return host.webgl.find(value.number);
     if (value.kind === "view") return value.array;
     if (value.kind === "argument") return args[value.index];
     if (value.kind === "dictionary") {
@@ -204,6 +217,11 @@ function installWebCL(scope, host) {
     if (!news) return result;
     learn(news, request);
     for (const place of news.landed ?? []) land(reply, ...place);
+    for (const [number, part, length] of news.painted ?? []) {
+      const bytes = new Uint8Array(length);
+      reply.read(bytes);
+      host.webgl.write(number, part, bytes);
+    }
     for (const number of news.forgotten ?? []) if (verb !== "poll" || number !== result?.[0]) calls.delete(number);
     for (const finding of news.findings ?? []) console.warn(`webcl: warning: ${finding}`);
     if (news.more) send("more", 0, "");
@@ -242,6 +260,7 @@ function installWebCL(scope, host) {
   }
 
   function call(target, name, method, args) {
+    args = host.webgl ? args.map((value) => value?.[BYTES] ?? value) : args;
     while (args.length > method.required && args[args.length - 1] === undefined) args.pop();
     const number = ++serial;
     const request = { target, id: idOf(target), name, method, args, number, arrays: [], size: 0, destination: null };
@@ -250,6 +269,7 @@ function installWebCL(scope, host) {
     if (request.destination) reads.set(number, request.destination);
     try {
       const result = decode(send("call", request.id, name, request), target);
+      if (request.gl && states.has(result)) states.get(result).gl = request.gl;
       const array = states.has(result) && args.find(ArrayBuffer.isView);
       if (array) Object.assign(states.get(result), { memory: new WeakRef(array.buffer), offset: array.byteOffset });
       return result === null && method.void ? undefined : result;

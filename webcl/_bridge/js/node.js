@@ -1,4 +1,4 @@
-// Loaded by `node --require` ahead of the user's script: defines WebCL, and stands in for node-webcl.
+// Loaded by `node --require` ahead of the user's script: defines WebCL, and stands in for node-webcl and node-image.
 "use strict";
 
 const Module = require("module");
@@ -14,7 +14,8 @@ function start() {
   const exchange = tracing ? require("./tracing.js")(globalThis, tracing, pipes.exchange, isOurs) : pipes.exchange;
   const later = (task, pause) => setTimeout(task, pause).unref();
   const { webcl, decode, settle } = require("./client.js")(globalThis, { ...greeting, exchange, later });
-  standIn({ webcl, clUtils: helpers(decode(greeting.clu)) });
+  const helpers = decode(greeting.clu);
+  standIn({ webcl, clUtils: require("./clutils.js")(helpers), "node-image": require("./node-image.js")(helpers) });
   if (code !== null) evaluateAfterScript(code);
 
   // Work in flight keeps the process alive, but a callback that can never come does not.
@@ -38,21 +39,12 @@ function evaluateAfterScript(code) {
   process.once("beforeExit", () => (0, eval)(take()));
 }
 
-// node-webcl's clUtils, whose functions need no `this`.
-function helpers(clu) {
-  const bound = {};
-  for (const name in clu) bound[name] = clu[name].bind(clu);
-  const fillArray = (array, max) => { // Here, since it draws from the script's `Math.random`.
-    for (let at = 0; at < array.length; at++) array[at] = Math.floor(Math.random() * (max ?? 100));
-  };
-  return { ...bound, fillArray };
-}
-
 // Answers `require` of node-webcl by name, or by a path as its own examples use. A file of the user's is left alone.
 function standIn(modules) {
   const load = Module._load;
   Module._load = function (request, parent, ...rest) {
-    const name = path.basename(request, ".js").replace(/^node-/, "");
+    const name = path.basename(request, ".js").replace(/^node-webcl$/, "webcl");
+    if (name === "node-webgl") throw new Error("webcl: require node-webgl in the main script, which then runs in a browser");
     const ours = Object.hasOwn(modules, name) && !isUsersOwn(request, parent);
     return ours ? modules[name] : load.call(this, request, parent, ...rest);
   };

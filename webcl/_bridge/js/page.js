@@ -138,7 +138,7 @@ function startPage(settings) {
     };
   }
 
-  const { address, code, entry, tracing } = settings;
+  const { address, code, entry, script, tracing } = settings;
   const send = tracing ? startTracing(window, tracing, exchange, (file) => file.startsWith(address)) : exchange;
   const timers = tracing && watchTimers();
   const noting = (...request) => {
@@ -146,10 +146,12 @@ function startPage(settings) {
     timers.note();
     return reply;
   };
-  const host = { exchange: timers ? noting : send, later, picture, isLeaving: () => leaving };
+  const host = { exchange: timers ? noting : send, later, picture, webgl: watchWebGL(), isLeaving: () => leaving };
   host.postpone = (text, ...rest) => postpone(tracing ? send.marked(text) : text, ...rest);
   const client = installWebCL(window, { ...settings, ...host });
-  if (code !== null && window === top && decodeURIComponent(location.pathname) === entry) {
+  if (script) {
+    addEventListener("load", () => runScript(script, address, code, client));
+  } else if (code !== null && window === top && decodeURIComponent(location.pathname) === entry) {
     addEventListener("load", () => later(`${code}\n//# sourceURL=--eval`)); // After the page's own handlers.
   }
   // For whoever drives a browser without a window.

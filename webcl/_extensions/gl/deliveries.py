@@ -10,8 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from webcl import constants as cl
-from webcl._extensions.gl.api import is_released
-from webcl._extensions.gl.objects import SharedObject
+from webcl._extensions.gl.backend import Shared
 from webcl._idl.errors import WebCLException, translated
 from webcl._memory.host import Bytes
 from webcl._runtime import waiting
@@ -20,7 +19,7 @@ from webcl._runtime.lanes import Command
 
 
 class _Delivery(NamedTuple):
-    target: SharedObject
+    target: Shared
     data: Bytes
     command: Command
 
@@ -29,13 +28,13 @@ _pending: list[_Delivery] = []
 _lock = threading.RLock()
 
 
-def expect(target: SharedObject, data: Bytes, command: Command) -> None:
+def expect(target: Shared, data: Bytes, command: Command) -> None:
     """Has `data` written to `target` once `command`, which fills it, has completed."""
     waiting.call_after_waits(deliver)
     holding(_lock, _pending.append, _Delivery(target, data, command))
 
 
-def is_expected(target: SharedObject) -> bool:
+def is_expected(target: Shared) -> bool:
     """Whether `target` is out of date, because a release has yet to reach it."""
     return holding(_lock, lambda: any(delivery.target is target for delivery in _pending))
 
@@ -51,10 +50,10 @@ def _settle_all() -> None:
     _pending[:] = [delivery for delivery in _pending if not _settle(*delivery)]
 
 
-def _settle(target: SharedObject, data: Bytes, command: Command) -> bool:
+def _settle(target: Shared, data: Bytes, command: Command) -> bool:
     """Makes one delivery if it can be made. Returns whether there is no more to do about it."""
     status = command.status()
-    if status < cl.COMPLETE or is_released(target.gl.context):
+    if status < cl.COMPLETE or target.gl.has_gone():
         return True
     if status > cl.COMPLETE or not target.gl.is_current():
         return False

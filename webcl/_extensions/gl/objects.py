@@ -5,17 +5,18 @@ stale size would overrun host memory. Every copy leaves the context's state as i
 flipped, so row 0 of an image is OpenGL's row 0, the bottom one.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from ctypes import c_int64
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from webcl import constants as cl
 from webcl._extensions.gl.api import GL, is_moderngl, is_released, query, scratch
-from webcl._extensions.gl.formats import FORMATS, Format
+from webcl._extensions.gl.backend import Backend, Shared
+from webcl._extensions.gl.formats import FORMATS
 from webcl._idl.errors import WebCLException, show
 from webcl._memory.host import Bytes
 
@@ -48,13 +49,26 @@ class Layout(NamedTuple):
     internal_format: int = 0
 
 
-class SharedObject(ABC):
+class ModernGL(GL, Backend):
+    def has_gone(self) -> bool:
+        return is_released(self.context)
+
+    def buffer(self, source: object) -> Shared:
+        return SharedBuffer(self, source)
+
+    def renderbuffer(self, source: object) -> Shared:
+        return SharedRenderbuffer(self, source)
+
+    def texture(self, source: object, target: int, level: int) -> Shared:
+        return SharedTexture(self, source, target, level)
+
+
+class SharedObject(Shared):
     """A moderngl object whose contents can be copied to and from host memory."""
 
-    type: ClassVar[int]
-    nbytes: int
+    gl: "ModernGL"
 
-    def __init__(self, gl: GL, source: Any, class_name: str) -> None:
+    def __init__(self, gl: ModernGL, source: Any, class_name: str) -> None:
         if not is_moderngl(source, class_name):
             raise _invalid(f"expected a moderngl.{class_name}, got {show(source)}")
         if source.ctx is not gl.context:
@@ -66,7 +80,6 @@ class SharedObject(ABC):
         self.layout = self._live_layout()
 
     def check(self) -> None:
-        """Raise unless the object can be copied now, on this thread."""
         if (layout := self._live_layout()) != self.layout:
             raise _invalid(
                 f"the {type(self.source).__name__} was given new storage after it was shared "
@@ -74,14 +87,12 @@ class SharedObject(ABC):
             )
 
     def read(self) -> Bytes:
-        """Return a copy of the contents."""
         self.check()
         data = np.zeros(self.nbytes, np.uint8)
         self._read(data.ctypes.data)
         return data
 
     def write(self, data: Bytes) -> None:
-        """Replace the contents."""
         self.check()
         self._write(data.reshape(self.nbytes).ctypes.data)
 
@@ -109,7 +120,7 @@ class SharedBuffer(SharedObject):
 
     type = cl.GL_OBJECT_BUFFER
 
-    def __init__(self, gl: GL, source: object) -> None:
+    def __init__(self, gl: ModernGL, source: object) -> None:
         super().__init__(gl, source, "Buffer")
         self.nbytes = self.layout.width
         if not self.nbytes:
@@ -137,7 +148,7 @@ class SharedBuffer(SharedObject):
 class SharedImage(SharedObject):
     """Anything made of pixels."""
 
-    def __init__(self, gl: GL, source: object, class_name: str) -> None:
+    def __init__(self, gl: ModernGL, source: object, class_name: str) -> None:
         super().__init__(gl, source, class_name)
         self.width, self.height, internal_format = self.layout
         if not self.width or not self.height:
@@ -151,7 +162,7 @@ class SharedImage(SharedObject):
                 f"the {class_name}'s internal format {internal_format:#06x} has no WebCL equivalent, as RGB, "
                 "sRGB, depth, packed and compressed formats have none; create it with 4 components",
             )
-        self.format: Format = FORMATS[internal_format]
+        self.format = FORMATS[internal_format]
         self.nbytes = self.width * self.height * self.format.pixel_bytes
 
 
@@ -159,8 +170,10 @@ class SharedTexture(SharedImage):
     """One mip level of a 2D texture, or of one face of a cube map."""
 
     type = cl.GL_OBJECT_TEXTURE2D
+    target: int
+    level: int
 
-    def __init__(self, gl: GL, source: object, target: int, level: int) -> None:
+    def __init__(self, gl: ModernGL, source: object, target: int, level: int) -> None:
         self.target, self.level = target, level
         self._point = _TEXTURE_POINT if target == TEXTURE_2D else _CUBE_MAP_POINT
         super().__init__(gl, source, "Texture" if target == TEXTURE_2D else "TextureCube")
@@ -202,7 +215,7 @@ class SharedRenderbuffer(SharedImage):
 
     type = cl.GL_OBJECT_RENDERBUFFER
 
-    def __init__(self, gl: GL, source: object) -> None:
+    def __init__(self, gl: ModernGL, source: object) -> None:
         super().__init__(gl, source, "Renderbuffer")
 
     def _exists(self) -> bool:

@@ -12,16 +12,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from webcl._extensions.gl import deliveries
-from webcl._extensions.gl.api import GL
-from webcl._extensions.gl.objects import (
-    CUBE_FACES,
-    TEXTURE_2D,
-    SharedBuffer,
-    SharedImage,
-    SharedObject,
-    SharedRenderbuffer,
-    SharedTexture,
-)
+from webcl._extensions.gl.backend import Backend, Shared
+from webcl._extensions.gl.objects import CUBE_FACES, TEXTURE_2D, ModernGL
 from webcl._idl import values
 from webcl._idl.errors import WebCLException, show, translated
 from webcl._memory import creation, transfers
@@ -36,8 +28,8 @@ from webcl._runtime.resources import valid
 
 NAME = "KHR_gl_sharing"
 
-_gl_contexts: WeakKeyDictionary[Context, GL] = WeakKeyDictionary()
-_gl_objects: WeakKeyDictionary[AnyMemory, SharedObject] = WeakKeyDictionary()
+_gl_contexts: WeakKeyDictionary[Context, Backend] = WeakKeyDictionary()
+_gl_objects: WeakKeyDictionary[AnyMemory, Shared] = WeakKeyDictionary()
 
 
 @dataclass
@@ -52,10 +44,10 @@ class WebCLGLObjectInfo:
 
 def share_with(call: str, context: Context, gl: object) -> None:
     context.require(call, NAME)
-    _gl_contexts[context] = GL(gl)
+    _gl_contexts[context] = gl if isinstance(gl, Backend) else ModernGL(gl)
 
 
-def shared_with(call: str, context: Context) -> GL | None:
+def shared_with(call: str, context: Context) -> Backend | None:
     context.require(call, NAME)
     return _gl_contexts.get(context)
 
@@ -64,22 +56,22 @@ def object_info(call: str, memory: AnyMemory) -> WebCLGLObjectInfo:
     memory.use(call)
     memory.context.require(call, NAME)
     shared = _gl_objects.get(memory)
-    if isinstance(shared, SharedTexture):
-        return WebCLGLObjectInfo(shared.source, shared.type, shared.target, shared.level)
-    return WebCLGLObjectInfo() if shared is None else WebCLGLObjectInfo(shared.source, shared.type)
+    if shared is None:
+        return WebCLGLObjectInfo()
+    return WebCLGLObjectInfo(shared.source, shared.type, shared.target, shared.level)
 
 
 def from_buffer(call: str, context: Context, memory_flags: object, source: object) -> Buffer:
     gl, flags = _begin_creation(call, context, memory_flags)
-    shared = SharedBuffer(gl, source)
-    buffer = creation.create_buffer(call, context, flags, shared.nbytes, None)
+    shared = gl.buffer(source)
+    buffer = creation.create_buffer(call, context, flags, shared.nbytes, shared.read())
     _gl_objects[buffer] = shared
     return buffer
 
 
 def from_renderbuffer(call: str, context: Context, memory_flags: object, source: object) -> Image:
     gl, flags = _begin_creation(call, context, memory_flags)
-    return _image_for(call, context, flags, SharedRenderbuffer(gl, source))
+    return _image_for(call, context, flags, gl.renderbuffer(source))
 
 
 def from_texture(
@@ -99,15 +91,15 @@ def from_texture(
             f"got {show(texture_target)}",
         )
     level = values.unsigned(call, "miplevel", mip_level, "INVALID_MIP_LEVEL")
-    return _image_for(call, context, flags, SharedTexture(gl, source, target, level))
+    return _image_for(call, context, flags, gl.texture(source, target, level))
 
 
-def _begin_creation(call: str, context: Context, memory_flags: object) -> tuple[GL, int]:
+def _begin_creation(call: str, context: Context, memory_flags: object) -> tuple[Backend, int]:
     context.use(call)
     return require_gl(call, context), access_flag(call, memory_flags)
 
 
-def require_gl(call: str, context: Context) -> GL:
+def require_gl(call: str, context: Context) -> Backend:
     gl = shared_with(call, context)
     if gl is None:
         raise WebCLException(
@@ -117,7 +109,7 @@ def require_gl(call: str, context: Context) -> GL:
     return gl
 
 
-def _image_for(call: str, context: Context, flags: int, shared: SharedImage) -> Image:
+def _image_for(call: str, context: Context, flags: int, shared: Shared) -> Image:
     image_format = Format(shared.format.channel_order, shared.format.channel_type)
     if image_format not in creation.supported_formats(call, context, flags):
         raise WebCLException(
@@ -141,7 +133,7 @@ def shared_memory(call: str, what: str, value: object) -> Buffer | Image:
     return value
 
 
-def _checked(objects: Sequence[Buffer | Image]) -> list[tuple[Buffer | Image, SharedObject]]:
+def _checked(objects: Sequence[Buffer | Image]) -> list[tuple[Buffer | Image, Shared]]:
     for memory in objects:
         _gl_objects[memory].check()
     return [(memory, _gl_objects[memory]) for memory in objects]

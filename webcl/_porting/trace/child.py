@@ -24,7 +24,7 @@ import numpy as np
 
 import webcl
 from webcl import _repeatable
-from webcl._bridge import is_page
+from webcl._bridge import needs_browser
 from webcl._porting.trace.contents import Keeper
 from webcl._porting.trace.interception import intercept
 from webcl._porting.trace.recorder import Host, Recorder
@@ -71,14 +71,14 @@ def _answer_javascript(job: Job) -> int:
 
     def run() -> int:
         try:
-            if is_page(program):
+            if needs_browser(program):
                 return page.run_headless(program, Path(job.root or program.parent), options)
-            return node.run(program, job.arguments, options)
+            return node.run(program, options)
         finally:
             recorder.close()
 
     tracing, program = Tracing(lambda text: recorder.write({"crash": text})), Path(job.program)
-    options = Options(code=job.code, tracing=tracing)
+    options = Options(code=job.code, tracing=tracing, arguments=job.arguments)
     recorder = _start(job, Host(place, lambda: tracing.draws % 312, stop, shares_arrays=False))
     return ending.status_of(run)
 
