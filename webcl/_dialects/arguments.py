@@ -101,10 +101,11 @@ def _as_float(number: SupportsFloat) -> float:
 
 
 def is_too_long(slot: Slot | None, value: object) -> bool:
-    """Whether `value` is an array of the parameter's type, with elements to spare."""
+    """Whether `value` is an array of the parameter's type, but perhaps for its sign, with elements to spare."""
     if not isinstance(slot, ValueSlot) or not isinstance(value, np.ndarray):
         return False
-    return bool(value.dtype == slot.dtype and value.nbytes > slot.size)
+    kinds = (value.dtype.str.replace("u", "i"), slot.dtype.str.replace("u", "i"))
+    return kinds[0] == kinds[1] and value.nbytes > slot.size
 
 
 def leading_elements(slot: Slot, value: Array) -> Array:

@@ -97,6 +97,7 @@ def other_integer_array(rig):
 def longer_array(rig):
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert rig.echo("float", Float32Array([1.5, 2])) == 1.5
+        assert rig.echo("uint", Int32Array([7, 2])) == 7
     assert "first 1 of these 2" in str(caught[0].message)
 
 

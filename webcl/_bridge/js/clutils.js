@@ -3,7 +3,7 @@
 
 function clUtilsOf(clu) {
   const bound = {};
-  for (const name in clu) bound[name] = clu[name].bind(clu);
+  for (const name in clu) bound[name] = (...args) => clu[name](...args.map((value) => (value === undefined ? NaN : value)));
   const { decodeImage, encodeImage, ...functions } = bound;
   const fillArray = (array, max) => { // Here, since it draws from the script's `Math.random`.
     for (let at = 0; at < array.length; at++) array[at] = Math.floor(Math.random() * (max ?? 100));

@@ -2,6 +2,7 @@
 
 function nodeWebGL(exit) {
   const canvas = document.createElement("canvas");
+  canvas.style.display = "block";
   let gl;
 
   // AntTweakBar's panel is not drawn: any member is there, and does nothing.
