@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import webcl
-from webcl._kernels import reports
+from webcl._kernels import reports, slices
 
 LOCAL, GLOBAL = "barrier(CLK_LOCAL_MEM_FENCE);", "barrier(CLK_GLOBAL_MEM_FENCE);"
 PRELUDE = """typedef struct { int a; char b, c; } Pair;
@@ -137,3 +137,25 @@ def test_past_the_limit_a_buffer_is_named_and_the_rest_are_checked(rig, monkeypa
     assert "'large' is not checked for races, because that takes 196608 bytes" in buffer
     assert "local 't' is checked for races in only the first 85 of 256 work-groups" in local
     assert large.all()
+
+
+def test_the_largest_group_still_runs(rig):
+    largest = rig.queue.getInfo(webcl.QUEUE_DEVICE).getInfo(webcl.DEVICE_MAX_WORK_GROUP_SIZE)
+    program = rig.build(f"""kernel void k(global int *a, local int *t) {{
+        int l = get_local_id(0);
+        t[l] = l; {LOCAL} a[l] = t[get_local_size(0) - 1 - l]; }}""")
+    a = np.zeros(largest, np.int32)
+    assert rig.run(program, "k", a, a.nbytes, items=largest, group=largest) == []
+    assert a.tolist() == list(range(largest))[::-1]
+
+
+def test_a_range_that_is_cut_into_slices_has_one_shadow(rig, monkeypatch):
+    monkeypatch.setattr(slices, "_limits", lambda device: (2, 128))
+    findings = rig.run(
+        rig.build(kernel("if (i == 1) a[0] = 1;", "if (i == 1000) a[0] = 2;")),
+        "k",
+        *np.zeros((2, 4), np.int32),
+        items=1024,
+        group=64,
+    )
+    assert ["(1, 0, 0)" in each and "(1000, 0, 0) of another group" in each for each in findings] == [True]

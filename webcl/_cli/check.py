@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from webcl import _language as language
+from webcl._idl.errors import is_debugging
 from webcl._kernels.build_options import split_options
 from webcl._runtime.devices import LANGUAGE_EXTENSIONS
 
@@ -24,7 +25,8 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 
 def run(arguments: argparse.Namespace) -> int:
     options = split_options("check", " ".join(f'-D "{definition}"' for definition in arguments.definitions))
-    target = language.Target(extensions=frozenset(LANGUAGE_EXTENSIONS[name] for name in arguments.enable))
+    extensions = frozenset(LANGUAGE_EXTENSIONS[name] for name in arguments.enable)
+    target = language.Target(extensions=extensions, debugging=is_debugging())
     results = [_check(path, target, options) for path in arguments.files]
     return 0 if all(results) else 1
 

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from webcl import _driver as driver
 from webcl import _language as language
@@ -12,13 +12,15 @@ from webcl._kernels import slices
 from webcl._kernels.arguments import Slot
 from webcl._kernels.executable import Fact, Signature, Variant
 from webcl._kernels.ndrange import NDRange, choose_group
-from webcl._kernels.reports import Report
 from webcl._runtime import background
 from webcl._runtime.interrupts import lanes_lock
 from webcl._runtime.lanes import Action, Lane, issue
 from webcl._runtime.queues import Request
 from webcl._runtime.stop_flags import StopFlag
 from webcl._runtime.stopping import TimedLaunch
+
+if TYPE_CHECKING:
+    from webcl._kernels.reports import Report
 
 _pack_size = struct.Struct("=Q").pack
 _pack_range = struct.Struct("=8I").pack
@@ -70,7 +72,11 @@ def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
     """Enqueues a launch as a command. If nothing is `given`, its range is cut into slices."""
     if request.queue.watchdog is not None:
         request.queue.watchdog.make_room()
-    report = Report(request, launch, sliced=given is None) if launch.variant.features.report else None
+    report = None
+    if launch.variant.features.report:
+        from webcl._kernels.reports import Report
+
+        report = Report(request, launch, sliced=given is None)
     if given is None or request.queue.watchdog is not None or report is not None:
         background.run_to_the_end(
             partial(_submit, request, launch, given, report)
@@ -79,7 +85,7 @@ def submit(request: Request, launch: Launch, given: NDRange | None) -> None:
         _submit(request, launch, given, None)
 
 
-def _submit(request: Request, launch: Launch, given: NDRange | None, report: Report | None) -> None:
+def _submit(request: Request, launch: Launch, given: NDRange | None, report: "Report | None") -> None:
     lane, name, watchdog = request.lane, launch.signature.name, request.queue.watchdog
     flag, timed = lane.stop_flag, None
     if watchdog is not None and launch.variant.features.stop:
@@ -116,7 +122,7 @@ def _run_slices(
     action: Callable[[NDRange], Action],
     lane: Lane,
     flag: StopFlag,
-    report: Report | None,
+    report: "Report | None",
 ) -> None:
     """Keeps one slice waiting behind the one that runs, so that the device is never idle."""
     running: list[driver.Event] = []

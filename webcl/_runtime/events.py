@@ -220,4 +220,6 @@ async def completion(event: Event) -> None:
         await ended.wait()
     finally:
         command.forget(wake)
+    for job in waiting.after_wait:
+        job()
     refuse_failed("await", [command])
