@@ -148,9 +148,9 @@ class Ended(NamedTuple):
             f"work-item {other.work_item} of {'another' if between else 'the same'} group {action(other)}; "
             f"{_cure(shared, writer.kind | other.kind, between, is_update)}"
         )
-        lines = {_line(each.at) for each in (writer, other) if each.kind == writer.kind}
+        line = max(_line(each.at) for each in (writer, other) if each.kind == writer.kind)
         rank = _line(writer.at), not between, not is_update, other.kind, _line(other.at), number, fault.index
-        key = Problem.RACE, self.layout.sharing(number), frozenset(lines)
+        key = Problem.RACE, self.layout.sharing(number), line
         return rank, key, self._at(writer.at, message)
 
 
