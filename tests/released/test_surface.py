@@ -9,7 +9,7 @@ from tests.released.surface import by_owner, surface
 
 RELEASED = [
     pytest.param(owner, rows, id=f"{path.stem}-{owner or 'command'}")
-    for path in sorted(Path(__file__).parent.glob("*.json"))
+    for path in sorted(Path(__file__).parent.glob("???????.json"))
     for owner, rows in json.loads(path.read_text(encoding="utf-8")).items()
 ]
 

@@ -30,8 +30,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(json.dumps({"version": webcl.__version__, "devices": devices}, indent=2))
     elif devices:
         print("\n\n".join([f"webcl {webcl.__version__}", *map(_as_text, devices)]))
-        if driver.has_quicker_cpu_driver():
-            print('\nIntel\'s CPU driver runs most kernels several times as fast: pip install "webcl[intel]"')
+        if advice := driver.advice_on_speed():
+            print(f"\n{advice}")
     if not devices:
         print(f"webcl: {driver.why_no_device()}", file=sys.stderr)
     return 0 if any(device["works"] for device in devices) else 1

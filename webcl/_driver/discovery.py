@@ -96,10 +96,12 @@ def _discover() -> list[DeviceFacts]:
     return [device._replace(number=number) for number, device in enumerate(in_order)]
 
 
-def has_quicker_cpu_driver() -> bool:
-    """Whether the best device is PoCL's, on a machine that could run Intel's driver."""
+def advice_on_speed() -> str:
+    """What to install, if the best device is PoCL's and the machine could run Intel's driver."""
     runs_intels = sys.platform != "darwin" and machine() in ("x86_64", "AMD64")
-    return runs_intels and any(device.links_kernels for device in discover()[:1])
+    if runs_intels and any(device.links_kernels for device in discover()[:1]):
+        return 'Intel\'s CPU driver runs most kernels several times as fast: pip install "webcl[intel]"'
+    return ""
 
 
 def _identity(device: DeviceFacts) -> object:
