@@ -1,4 +1,4 @@
-"""What `webcl run script.js` adds to its pipes: WebCL calls from Node against bare bytes on the same two pipes.
+"""What `webcl run` costs: calls from Node against bare bytes on the same two pipes, and a page's against Node's.
 
 Run `python -m benchmarks.bridge`. The steps here and in bridge.js go in the same order, and each figure is the
 median of its rounds. A bare transfer goes into memory that is already there, and no further.
@@ -7,9 +7,16 @@ Most of a round trip is waking the other process, which costs several times more
 same one. The system chooses the former when it has cores to spare, so where it can be told, both are measured.
 Both sides wait as the bridge does, in a blocking read. A request's text is parsed once, so the last small call
 has a new number in it each time.
+
+A page is measured by bridge_page.js: its loop against the same one in Node, and its read against a bare request.
 """
 
+import json
 import os
+import shutil
+import subprocess
+import sys
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -59,7 +66,23 @@ def measure(cores: tuple[int, int] | None) -> None:
     print(Row("enqueueReadBuffer of 64 MiB", read, "the pipe alone", bare_down, 2))
 
 
+def measure_page() -> None:
+    def times(*words: str) -> dict[str, float]:
+        command = [sys.executable, "-m", "webcl", "run", *words]
+        return dict(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
+
+    with tempfile.TemporaryDirectory() as name:
+        script = shutil.copy(Path(__file__).with_name("bridge_page.js"), name)
+        Path(name, "bytes").write_bytes(os.urandom(4 << 20))
+        Path(name, "page.html").write_text('<script src="bridge_page.js"></script>', encoding="utf-8")
+        in_node, in_page = times(script), times("--headless", str(Path(name, "page.html")))
+    print(Row("setArg and a launch", in_page["loop"], "the same in Node", in_node["loop"], 2))
+    print(Row("enqueueReadBuffer of 4 MiB", in_page["read"], "bytes as characters", in_page["bare"], 0.6))
+
+
 def main() -> None:
+    print("In a page", flush=True)
+    measure_page()
     cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
     placements: dict[str, tuple[int, int] | None] = {"Where the system puts them": None}
     if len(cores) > 1:
