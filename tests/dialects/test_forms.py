@@ -54,7 +54,7 @@ def test_the_table_has_every_older_name():
         listed = {name.partition(".")[2] for name in NAMES if name.partition(".")[0] in owners}
         assert public(older) - public(standard) == listed | (constants if interface == "WebCL" else set())
     on_module = {name for name in NAMES if "." not in name} | public(webcl.WebCL) - public(webcl.strict)
-    submodules = {"clu", "constants", "ports", "strict"}
+    submodules = {"clu", "constants", "js", "ports", "strict"}
     assert public(webcl) - public(webcl.strict) - submodules == on_module
     assert set(webcl.__all__) == public(webcl) - submodules - {"size", "type", "types"}
 
