@@ -120,6 +120,8 @@ def test_files_are_served_to_this_origin_alone(server):
         "/%2e%2e%2fprivate.txt",
         "/../site-private.txt",
         "/link.txt",
+        "/LINK.txt",
+        "/.GIT/private.txt",
         "/demo/",
         "/.git/private.txt",
         "/{top}/private.txt",
@@ -130,6 +132,10 @@ def test_files_are_served_to_this_origin_alone(server):
 )
 def test_nothing_outside_the_folder_is_served(server, path):
     assert fetch(server, path.format(top=server.folder.parent)).status == 404
+
+
+def test_a_name_may_be_in_the_wrong_case(server):
+    assert fetch(server, "/Kernel%20%C3%89.CL").body == b"kernel"
 
 
 def test_a_pages_absolute_path_leads_into_the_folder(server):
