@@ -33,6 +33,14 @@ def webcl_run(*arguments, **variables):
     return processes.run([*COMMAND, *map(str, arguments)], **variables)
 
 
+def eventually(question):
+    deadline = time.monotonic() + processes.TIMEOUT
+    while not (answer := question()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return answer
+
+
 def mentioning(text):
     """The command lines of the processes that hold `text`."""
     lines = []

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import webcl
+from tests.bridge.hosts import eventually
 from webcl._bridge import protocol, table
 from webcl._bridge.files import with_client
 from webcl._bridge.server import MOST_PAGES, serving
@@ -199,6 +200,13 @@ def test_pages_share_nothing(server):
     first, second = Page(server), Page(server)
     context = first.ask("call", 0, "createContext")[0]["id"]
     assert "there is no object" in second.ask("call", context, "release")[1]["message"]
+
+
+def test_a_page_that_is_going_has_its_objects_for_a_moment(server):
+    page = Page(server)
+    fetch(server, page.path.replace("/call/", "/close/"), b"")
+    assert page.works()
+    eventually(lambda: page.path.split("/")[-1] not in server.sessions)
 
 
 def test_the_oldest_page_makes_room(tmp_path):

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests import processes
-from tests.bridge.hosts import COMMAND, needs_chromium
+from tests.bridge.hosts import COMMAND, eventually, needs_chromium
 from webcl._bridge import chromium
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -57,14 +56,6 @@ def neighbour():
         server.shutdown()
 
 
-def eventually(question):
-    deadline = time.monotonic() + processes.TIMEOUT
-    while not (answer := question()):
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-    return answer
-
-
 @needs_chromium
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems would open their default browser")
 def test_from_a_link_in_another_page_to_ctrl_c(tmp_path):
@@ -91,6 +82,20 @@ def test_from_a_link_in_another_page_to_ctrl_c(tmp_path):
             assert "has stopped" in eventually(
                 lambda: browser.ask("Runtime.evaluate", tab, **shows)["result"]["value"]
             )
+
+
+@needs_chromium
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems would open their default browser")
+def test_a_scripts_output_and_its_error_reach_the_terminal(tmp_path):
+    (tmp_path / "a.js").write_text("require('node-webgl');\nconsole.log('é', 1, '\\x1b');\nabsent();")
+    with (
+        shown(tmp_path / "a.js") as (python, address),
+        chromium.launched(chromium.find_chromium()) as browser,
+    ):
+        browser.post("Page.navigate", browser.open_tab("", "unused")[0], url=address)
+        _, logged, error = (python.stdout.readline() for _ in range(3))
+    assert logged == "é 1 \ufffd\n"
+    assert error.endswith("absent is not defined (/a.js:3)\n")
 
 
 @pytest.mark.skipif(not os.environ.get("WEBCL_TEST_FIREFOX"), reason="WEBCL_TEST_FIREFOX names no Firefox")

@@ -20,6 +20,8 @@ QUIET = 2.0
 _CLOSE = "webclClose"
 _SCRIPT = f"window.close = ((close) => () => close(''))({_CLOSE}); delete window.{_CLOSE};"
 _SETTLE = "window[Symbol.for('webcl.settle')]?.()"
+#: The terminal has already shown a line of the console that starts so.
+_WARNING = "webcl: warning: "
 #: A page must not be able to drive the terminal.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -28,10 +30,16 @@ def _complain(text: str) -> None:
     print(_CONTROLS.sub("\ufffd", f"webcl: {text}"), file=sys.stderr, flush=True)
 
 
+def _echo(text: str) -> None:
+    if not text.startswith(_WARNING):
+        print(_CONTROLS.sub("\ufffd", text), flush=True)
+
+
 def show(page: Path, folder: Path, options: Options) -> int:
     """Serves the page until Ctrl-C."""
     with serving(folder, **options._asdict()) as server:
         server.listener = _complain
+        server.console = _echo
         address = server.address_of(page)
         print(f"Serving {address}\nPress Ctrl-C to stop.", flush=True)
         if not webbrowser.open(address):
@@ -102,7 +110,7 @@ class Visit:
         elif event == "Runtime.bindingCalled":
             self._closed = True
         elif event == "Runtime.consoleAPICalled":
-            if not (text := logged(about["args"])).startswith("webcl: warning: "):  # The terminal has those.
+            if not (text := logged(about["args"])).startswith(_WARNING):
                 self._print(text, problem=about["type"] in ("error", "warning", "assert"))
         elif event == "Runtime.exceptionThrown":
             self.failed = True

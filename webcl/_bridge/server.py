@@ -42,6 +42,8 @@ _SCRIPT_SOURCES = ("clutils.js", "node-webgl.js", "script.js")
 _SCRIPT_PAGE = b'<!doctype html><meta charset="utf-8"><body style="margin: 0; background: black">'
 #: Bytes of a file that are sent in one go.
 _PIECE = 1 << 16
+#: Seconds that a page keeps its objects after it says that it is going, since its own handlers run later.
+_PARTING = 2.0
 #: How many different things are said about a run's pages.
 _MOST_REPORTS = 100
 
@@ -75,6 +77,8 @@ class Server(ThreadingHTTPServer):
         #: Is told what the user should know, and a page may keep to itself: a missing file, a failed build.
         self.listener: Callable[[str], None] = lambda text: None
         self._reported: set[str] = set()
+        #: Is given a page's uncaught errors and a script's output, where no driver of the browser sees them.
+        self.console: Callable[[str], None] | None = None
 
     def server_bind(self) -> None:
         """Leaves out HTTPServer's look-up of the host's name, which can take seconds."""
@@ -94,7 +98,7 @@ class Server(ThreadingHTTPServer):
         limits = [protocol.TEXT_LIMIT, protocol.PAGE_LIMIT]
         places = {"address": self.origin + self.base + _OURS, "entry": self.base + self.entry}
         script = self._script and {"file": self._script[0], "args": self.options.arguments}
-        own = {"table": self.table, "limits": limits, "script": script, **places}
+        own = {"table": self.table, "limits": limits, "script": script, "echo": bool(self.console), **places}
         settings = json.dumps(own | self.options.for_client())
         names = (*_SOURCES, *(_SCRIPT_SOURCES if script else ()))
         sources = "\n".join((table.SCRIPTS / name).read_text(encoding="utf-8") for name in names)
@@ -189,7 +193,12 @@ class Handler(BaseHTTPRequestHandler):
                 case [".webcl", "open"] if not self._length():
                     self._send([self.server.open_session().encode()])
                 case [".webcl", "close", name] if not self._length():
-                    self.server.close_session(name)
+                    timer = threading.Timer(_PARTING, self.server.close_session, [name])
+                    timer.daemon = True
+                    timer.start()
+                    self._send([])
+                case [".webcl", "print"] if self.server.console and self._length() <= protocol.TEXT_LIMIT:
+                    self.server.console(self.rfile.read(self._length()).decode(errors="replace"))
                     self._send([])
                 case _:
                     raise Refusal(HTTPStatus.NOT_FOUND, "nothing here takes this request")

@@ -94,6 +94,25 @@ function startPage(settings) {
     fetch(`${settings.address}/alive`).then(again, () => (leaving ? again() : showNotice()));
   }
 
+  // The terminal gets each uncaught error once, and all that a script logs, as it would from Node.
+  function echoConsole() {
+    const print = (text) => leaving || post("print", text.slice(0, 1 << 20));
+    const seen = new Set();
+    const uncaught = (text) => seen.size < 100 && !seen.has(text) && seen.add(text) && print(text);
+    addEventListener("error", (event) => {
+      const place = `${event.filename.replace(/^.*?\/\/.*?\/.*?(?=\/)/, "")}:${event.lineno}`; // Within the folder.
+      later(() => event.defaultPrevented || uncaught(`${event.message} (${place})`));
+    });
+    addEventListener("unhandledrejection", (event) => uncaught(`Uncaught (in promise) ${event.reason}`));
+    for (const name of settings.script ? ["log", "info", "warn", "error"] : []) {
+      const original = console[name];
+      console[name] = (...values) => {
+        original(...values);
+        print(values.map(String).join(" "));
+      };
+    }
+  }
+
   // The browser throws a SecurityError here for a picture from another origin, as the extensions require.
   function drawn(source, width, height) {
     const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
@@ -149,6 +168,7 @@ function startPage(settings) {
   const host = { exchange: timers ? noting : send, later, picture, webgl: watchWebGL(), isLeaving: () => leaving };
   host.postpone = (text, ...rest) => postpone(tracing ? send.marked(text) : text, ...rest);
   const client = installWebCL(window, { ...settings, ...host });
+  if (settings.echo) echoConsole();
   if (script) {
     addEventListener("load", () => runScript(script, address, code, client));
   } else if (code !== null && window === top && decodeURIComponent(location.pathname) === entry) {
