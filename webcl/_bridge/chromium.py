@@ -53,8 +53,6 @@ def find_chromium() -> str:
             f"WEBCL_CHROMIUM is {wanted!r}, which is no program" if wanted else "there is no Chromium on PATH"
         )
         raise HostError(f"{problem}; install Chromium or Chrome, or set WEBCL_CHROMIUM to its path")
-    if sys.platform == "win32":
-        raise HostError("--headless needs pipes that Windows cannot pass on; use WSL, or leave it out")
     return found
 
 
@@ -145,6 +143,8 @@ def launched(program: str) -> Iterator[Browser]:
 
 def _spawn(program: str, folder: Path, commands: int, answers: int) -> int:
     """Chromium wants its pipes as descriptors 3 and 4, which `subprocess` cannot arrange."""
+    if sys.platform == "win32":
+        raise HostError("--headless needs pipes that Windows cannot pass on; use WSL, or leave it out")
     arguments = [program, *_FLAGS, f"--user-data-dir={folder / 'profile'}"]
     if os.geteuid() == 0:  # It will not start as root with its sandbox.
         arguments.append("--no-sandbox")
@@ -165,6 +165,7 @@ def _spawn(program: str, folder: Path, commands: int, answers: int) -> int:
 
 
 def _end(process: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process, signal.SIGKILL)
-    os.waitpid(process, 0)
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process, signal.SIGKILL)
+        os.waitpid(process, 0)

@@ -48,11 +48,12 @@ def find_node() -> str:
 
 
 def _pipe() -> tuple[int, int]:
-    import fcntl
-
     ends = os.pipe()
-    with suppress(AttributeError, OSError):  # Only Linux has it, and a smaller pipe is merely slower.
-        fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # A smaller pipe is merely slower.
+            fcntl.fcntl(ends[0], fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
     return ends
 
 
@@ -145,8 +146,9 @@ def _stop_kernels_after(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _in_foreground() -> bool:
-    with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
-        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    if sys.platform != "win32":
+        with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     return False
 
 

@@ -3,6 +3,7 @@
 import mmap
 import os
 import signal
+import sys
 
 from webcl._driver import pocl_folder
 
@@ -16,7 +17,7 @@ _DESCRIPTORS = 16
 
 def require_headroom(size: int = _TO_COMPILE) -> None:
     """Raises MemoryError if `ulimit -v` or `ulimit -d` leaves a compiler too little."""
-    if os.name == "posix":
+    if sys.platform != "win32":
         try:
             mmap.mmap(-1, size, mmap.MAP_PRIVATE).close()
         except OSError as error:
@@ -40,7 +41,7 @@ def obstacle_to_compiling() -> str | None:
 def obstacle_to_linking() -> str | None:
     """As `obstacle_to_compiling`, for a kernel's first launch with a size of group. It may raise MemoryError."""
     require_headroom(_TO_LINK)
-    if os.name == "posix" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
+    if sys.platform != "win32" and signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
         return (
             "the driver has to wait for the system's linker, which it cannot while SIGCHLD is ignored; call "
             "signal.signal(signal.SIGCHLD, signal.SIG_DFL)"

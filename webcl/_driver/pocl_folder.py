@@ -4,6 +4,7 @@ import errno
 import mmap
 import os
 import re
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -52,7 +53,7 @@ def problem() -> str | None:
     """Why PoCL could not use its folder now, with the remedy. It is made again if it has been deleted."""
     with suppress(OSError):
         os.makedirs(path, exist_ok=True)
-    if os.name != "posix" or not (reason := _why_unusable(path)):
+    if not (reason := _why_unusable(path)):
         return None
     return (
         f"the driver compiles kernels in {path}, which cannot be used ({reason}); make room there, or set "
@@ -62,6 +63,8 @@ def problem() -> str | None:
 
 def _why_unusable(folder: str) -> str | None:
     """Tries what PoCL will do there, or in the nearest folder above if it has yet to be made."""
+    if sys.platform == "win32":
+        return None
     if len(os.fsencode(folder)) > _MAX_PATH:
         return os.strerror(errno.ENAMETOOLONG)
     while not os.path.lexists(folder):

@@ -1,8 +1,8 @@
 """Keeping the program's signal handlers from the drivers, and its signals from their linker."""
 
 import ctypes
-import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,7 +16,7 @@ def signals_blocked() -> Iterator[None]:
 
     A terminal sends Ctrl-C to the whole process group, and PoCL aborts if that kills its linker.
     """
-    if os.name != "posix":
+    if sys.platform == "win32":
         yield
         return
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.Signals[name] for name in _NAMES])
@@ -33,7 +33,7 @@ def signal_handlers_kept() -> Iterator[None]:
     With them in place, the first Ctrl-C resets every handler in the process, PoCL's own for SIGFPE
     included. That one is left alone here: it is what lets a kernel survive a division by zero.
     """
-    if os.name != "posix":
+    if sys.platform == "win32":
         yield
         return
     sigaction = ctypes.CDLL(None).sigaction

@@ -62,8 +62,9 @@ def refuse_if_forked(call: str) -> None:
 def watch() -> None:
     """Installs the handlers for exit and fork. Call it before the drivers start."""
     atexit.register(_at_exit)
-    if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=_in_child)
+    if sys.platform == "win32":
+        return
+    os.register_at_fork(after_in_child=_in_child)
     # In a child they may wait for threads that are gone. The functions are found here because the loader kills a
     # child that calls it, if a driver was loading a kernel at the fork.
     if skip := _skipper_of_destructors():
