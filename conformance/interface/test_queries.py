@@ -45,8 +45,6 @@ def check_value(value, query, ask):
         assert (min(value) if isinstance(value, list) else value) >= query["minimum"]
     if "minimumLength" in query:
         assert len(value) >= query["minimumLength"]
-    if "quarterOf" in query:
-        assert value >= ask(query["quarterOf"]) // 4
     if "oneOf" in query:
         assert value in [spec.constants().get(allowed, allowed) for allowed in query["oneOf"]]
     if "someOf" in query:

@@ -113,6 +113,19 @@ def test_largest_buffer(simulate, refused):
         things.buffer(4097)
 
 
+@rule("build.failure")
+def test_the_guards_take_room_among_the_arguments(simulate, refused):
+    context = things_on(simulate({"max_argument_bytes": 256})).context
+
+    def build(count):
+        pointers = ", ".join(f"global int* p{number}" for number in range(count))
+        context.createProgram(f"kernel void k(float4 v, {pointers}) {{ *p0 = v.x; }}").build()
+
+    build(12)
+    with refused():
+        build(13)
+
+
 @rule("createImage.too-many-bytes")
 def test_image_with_the_most_bytes(simulate, refused):
     things = things_on(simulate({"max_allocation": 4096}))

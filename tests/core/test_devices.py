@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyopencl
@@ -165,3 +166,13 @@ def test_the_cache_folder_need_not_be_writable(tmp_path):
 def test_importing_loads_nothing_heavy_or_optional():
     modules = output_of("import sys, webcl, webcl.strict, webcl.clu; print(*sys.modules)").split()
     assert {"clang", "PIL", "moderngl", "glfw"}.isdisjoint(modules)
+
+
+def test_memory_is_zeroed_without_a_fill_where_fills_are_faulty(monkeypatch):
+    apple = SimpleNamespace(devices=[SimpleNamespace(platform=SimpleNamespace(name="Apple"))])
+    monkeypatch.setattr(resources, "_fills", lambda _, size, fills=resources._fills: fills(apple, size))
+    monkeypatch.delattr(resources.raw, "_enqueue_fill_buffer")
+    context, found = webcl.createContext(), np.ones(1 << 20, np.uint8)
+    buffer = context.createBuffer(webcl.MEM_READ_WRITE, found.size)
+    context.createCommandQueue().enqueueReadBuffer(buffer, True, 0, found.size, found)
+    assert not found.any()

@@ -39,8 +39,7 @@ write_image: _ImageTransfer = raw._enqueue_write_image
 #: (queue, source, target, byte count, source offset, target offset, wait list)
 copy_buffer: Callable[[Queue, Buffer, Buffer, int, int, int, Events], Event] = raw._enqueue_copy_buffer
 
-#: (queue, source, target, source origin, target origin, region, source pitches, target pitches, wait list).
-#: PoCL 3 segfaults on a sub-buffer here and in the buffer-image copies: pass its parent and add its offset.
+#: (queue, source, target, source origin, target origin, region, source pitches, target pitches, wait list)
 copy_buffer_rect: Callable[[Queue, Buffer, Buffer, Sizes, Sizes, Sizes, Sizes, Sizes, Events], Event]
 copy_buffer_rect = raw._enqueue_copy_buffer_rect
 

@@ -47,6 +47,8 @@ class DeviceFacts(NamedTuple):
     max_group_size: int
     max_item_sizes: tuple[int, ...]
     local_memory: int
+    #: The bytes that a kernel's arguments may take together. PoCL states a limit, but has none.
+    max_argument_bytes: int | None
     #: Bytes of stack that one work-group's private memory must fit in, if the device runs it on a thread.
     stack: int | None
     #: The most work-groups in a launch. PoCL counts them in 32 bits.
@@ -59,6 +61,10 @@ class DeviceFacts(NamedTuple):
     needs_aligned_host_memory: bool
     #: NVIDIA's driver segfaults if overlapping sub-buffers are freed in any other order.
     frees_sub_buffers_newest_first: bool
+    #: PoCL segfaults on a sub-buffer in a rectangle transfer, or in a copy to or from an image.
+    moves_sub_buffers_through_parent: bool
+    #: Mesa's rusticl copies an image to the wrong place in a buffer, and even past its end, unless the offset is 0.
+    misplaces_pixels_in_buffers: bool
     #: PoCL 3.1 to 7.1 take an image or sampler for a buffer if a typedef hides its type's name.
     misreads_typedefs: bool
     #: Faults of the driver's compiler, which `Target` describes.
@@ -161,12 +167,15 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         max_group_size=ask(cl.DEVICE_MAX_WORK_GROUP_SIZE),
         max_item_sizes=tuple(ask(cl.DEVICE_MAX_WORK_ITEM_SIZES)),
         local_memory=ask(cl.DEVICE_LOCAL_MEM_SIZE),
+        max_argument_bytes=None if is_pocl_cpu else ask(cl.DEVICE_MAX_PARAMETER_SIZE),
         stack=_thread_stack_size() if is_cpu else None,
         max_groups=2**32 - 1 if is_pocl_cpu else None,
         links_kernels=is_pocl_cpu,
         compiles_each_group_size=is_pocl_cpu,
         needs_aligned_host_memory=is_pocl_cpu,
         frees_sub_buffers_newest_first=platform.name.startswith("NVIDIA"),
+        moves_sub_buffers_through_parent=platform.name == pocl.PLATFORM_NAME,
+        misplaces_pixels_in_buffers=platform.name == "rusticl",
         needs_constant_dimensions=pocl.is_pocl7(device),
         adds_loop_barriers=pocl.is_pocl7(device),
         copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),

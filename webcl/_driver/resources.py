@@ -32,7 +32,7 @@ def create_queue(context: Context, device: Device, properties: int) -> Queue:
 
 def create_buffer(context: Context, size: int, data: object, spare_queue: Callable[[], Queue]) -> Buffer:
     """A buffer holding a copy of `data`, or zeros if that is None."""
-    if data is None and size <= _SMALL:
+    if data is None and not _fills(context, size):
         data = bytes(size)
     if data is not None and _copies_at_once(context):
         return copied_buffer(context, size, data)
@@ -46,6 +46,11 @@ def create_buffer(context: Context, size: int, data: object, spare_queue: Callab
     else:
         raw._enqueue_write_buffer(spare_queue(), buffer, data, 0, None, True)
     return buffer
+
+
+def _fills(context: Context, size: int) -> bool:
+    """Whether new memory is zeroed by a fill. Apple's driver is reported to fill wrongly."""
+    return size > _SMALL and context.devices[0].platform.name != "Apple"
 
 
 def _copies_at_once(context: Context) -> bool:
@@ -104,7 +109,7 @@ def create_image(
     spare_queue: Callable[[], Queue],
 ) -> Image:
     """An image of `size` bytes holding a copy of the tightly packed `data`, or zeros if that is None."""
-    if data is None and size <= _SMALL:
+    if data is None and not _fills(context, size):
         data = bytes(size)
     create: Callable[..., Image] = pyopencl.create_image
     native_format = raw.ImageFormat(*image_format)

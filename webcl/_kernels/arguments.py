@@ -22,6 +22,9 @@ from webcl._runtime.contexts import Context
 from webcl._runtime.interrupts import holding, is_held
 from webcl._runtime.resources import valid
 
+#: The most bytes that a pointer, a size, an image or a sampler takes as an argument.
+HANDLE = 8
+
 
 class Scalar(NamedTuple):
     dtype: np.dtype[np.generic]
@@ -214,6 +217,12 @@ class ValueSlot(Slot):
 def size_of(base: str, width: int) -> int:
     """The bytes of a scalar or vector. A 3-vector takes the room of a 4-vector."""
     return SCALARS[base].dtype.itemsize * (4 if width == 3 else width)
+
+
+def bytes_of(parameter: Parameter) -> int:
+    """The room that it takes among a kernel's arguments."""
+    numeric = None if parameter.is_pointer else numeric_type(parameter.type_name)
+    return HANDLE if numeric is None else size_of(*numeric)
 
 
 def numeric_type(type_name: str) -> tuple[str, int] | None:

@@ -8,10 +8,11 @@ from webcl import _driver as driver
 from webcl import _language as language
 from webcl._debug.findings import Findings
 from webcl._idl.errors import WebCLException
-from webcl._kernels import toolchain
+from webcl._kernels import arguments, toolchain
 from webcl._kernels.executable import Choice, Demand, Signature, Variant
 from webcl._kernels.ndrange import CALL
 from webcl._kernels.tiers import Tiers, has_room_to_vote
+from webcl._language.interface import HiddenArgument
 from webcl._language.proof import Prover
 from webcl._runtime import background
 from webcl._runtime.devices import Device
@@ -48,11 +49,11 @@ class SafeExecutable:
     def _build(self, kernel: str | None, proved: frozenset[int], features: language.Features) -> Variant:
         _prepare_for_kernels_meanwhile()
         text, hidden = self._program.emit(proved, kernel, features)
+        for name, added in hidden.items():
+            _check_argument_bytes(self.signatures[name], added, self._device)
         built, _ = driver.build(self._context, self._device.handle, text, self._options)
         variant = Variant(built, self._program, features, hidden, self._findings)
-        if (
-            self._device.discrete
-        ):  # The first making of each holds up all other work until the device is idle.
+        if self._device.discrete:  # The first making of each holds up all work until the device is idle.
             for name in hidden:
                 variant.shared_kernel(name)
         return variant
@@ -96,4 +97,16 @@ def _check_private_memory(kernel: Signature, device: Device) -> None:
         raise driver.BuildFailure(
             f"error: kernel {kernel.name!r} needs {kernel.private_bytes} bytes of private memory per work-item, "
             f"more than the {limit} that this device has room for; move large arrays to a global buffer"
+        )
+
+
+def _check_argument_bytes(
+    kernel: Signature, hidden: Sequence[HiddenArgument], device: driver.DeviceFacts
+) -> None:
+    own = sum(map(arguments.bytes_of, kernel.parameters))
+    added = sum(arguments.size_of("uint", 8) if each.kind == "range" else arguments.HANDLE for each in hidden)
+    if device.max_argument_bytes is not None and own + added > device.max_argument_bytes:
+        raise driver.BuildFailure(
+            f"error: the parameters of kernel {kernel.name!r} take {own} bytes, and its guards add {added}, "
+            f"which is more than DEVICE_MAX_PARAMETER_SIZE ({device.max_argument_bytes}); pass fewer, in a buffer"
         )

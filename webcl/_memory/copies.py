@@ -21,14 +21,13 @@ def copy_span(
 ) -> None:
     call = request.call
     count = values.unsigned(call, "numBytes", length)
-    source, start = _span(call, "src", src, src_offset, count)
-    target, end = _span(call, "dst", dst, dst_offset, count)
-    if source is target and abs(start - end) < count:
+    start, end = _span(call, "src", src, src_offset, count), _span(call, "dst", dst, dst_offset, count)
+    note_copy(request, src, start, dst, end)
+    source, start, target, end = _in_storage(call, src, start, dst, end)
+    if source is target and abs(start.start - end.start) < count:
         _refuse_overlap(call)
-    note_copy(request, src, span(count, start), dst, span(count, end))
-    request.submit(
-        with_arguments(driver.copy_buffer, source, target, count, start, end) if count else driver.marker
-    )
+    copy = with_arguments(driver.copy_buffer, source, target, count, start.start, end.start)
+    request.submit(copy if count else driver.marker)
 
 
 def copy_box(
@@ -36,10 +35,10 @@ def copy_box(
 ) -> None:
     call = request.call
     sides = regions.read_region(call, "region", region, 3)
-    start = regions.read_box(call, "src", src_at, sides, src.size).moved(src.offset)
-    end = regions.read_box(call, "dst", dst_at, sides, dst.size).moved(dst.offset)
-    source, target = src.storage(call), dst.storage(call)
+    start = regions.read_box(call, "src", src_at, sides, src.size)
+    end = regions.read_box(call, "dst", dst_at, sides, dst.size)
     note_copy(request, src, start, dst, end)
+    source, start, target, end = _in_storage(call, src, start, dst, end)
     if source is not target:
         request.submit(in_sequence(_box_copies(source, start, target, end)))
     elif regions.boxes_overlap(start, end):
@@ -71,9 +70,17 @@ def image_to_buffer(
     call = request.call
     sides = regions.read_region(call, "srcRegion", region, len(src.shape))
     corner = regions.read_image_origin(call, "srcOrigin", origin, sides, src)
-    target, start = _span(call, "dst", dst, offset, count := math.prod(sides) * src.pixel_size)
-    note_copy(request, src, box_in(src, corner, sides), dst, span(count, start))
-    request.submit(with_arguments(driver.copy_image_to_buffer, src.use(call), target, corner, sides, start))
+    place = _span(call, "dst", dst, offset, math.prod(sides) * src.pixel_size)
+    note_copy(request, src, box_in(src, corner, sides), dst, place)
+    target, start = dst.storage(call), dst.start + place.start
+    if start and request.queue.device.facts.misplaces_pixels_in_buffers:
+        request.submit(
+            partial(_pixels_by_way_of_spare, src.use(call), corner, sides, target, place.moved(dst.start))
+        )
+    else:
+        request.submit(
+            with_arguments(driver.copy_image_to_buffer, src.use(call), target, corner, sides, start)
+        )
 
 
 def buffer_to_image(
@@ -82,16 +89,25 @@ def buffer_to_image(
     call = request.call
     sides = regions.read_region(call, "dstRegion", region, len(dst.shape))
     corner = regions.read_image_origin(call, "dstOrigin", origin, sides, dst)
-    source, start = _span(call, "src", src, offset, count := math.prod(sides) * dst.pixel_size)
-    note_copy(request, src, span(count, start), dst, box_in(dst, corner, sides))
+    place = _span(call, "src", src, offset, math.prod(sides) * dst.pixel_size)
+    note_copy(request, src, place, dst, box_in(dst, corner, sides))
+    source, start = src.storage(call), src.start + place.start
     request.submit(with_arguments(driver.copy_buffer_to_image, source, dst.use(call), start, corner, sides))
 
 
-def _span(call: str, side: str, buffer: Buffer, offset: object, count: int) -> tuple[driver.Buffer, int]:
-    """The storage of `buffer`, and the place in it of `count` bytes at `offset`."""
+def _span(call: str, side: str, buffer: Buffer, offset: object, count: int) -> Box:
     start = values.unsigned(call, f"{side}Offset", offset)
     regions.check_span(call, f"{side}Buffer", start, count, buffer.size)
-    return buffer.storage(call), buffer.offset + start
+    return span(count, start)
+
+
+def _in_storage(
+    call: str, src: Buffer, start: Box, dst: Buffer, end: Box
+) -> tuple[driver.Buffer, Box, driver.Buffer, Box]:
+    """Each side's handle, and its box there. Two parts of one buffer get the same handle, so an overlap shows."""
+    if (whole := src.whole(call)) is dst.whole(call):
+        return whole, start.moved(src.offset), whole, end.moved(dst.offset)
+    return src.storage(call), start.moved(src.start), dst.storage(call), end.moved(dst.start)
 
 
 def _box_copies(source: driver.Buffer, start: Box, target: driver.Buffer, end: Box) -> list[Action]:
@@ -109,10 +125,32 @@ def _copy_within(
     """Goes by way of a second buffer: drivers refuse unequal pitches, and see overlaps that are not there."""
     width, height, depth = start.region
     packed = Box(0, start.region, width, width * height)
-    spare = driver.scratch_buffer(queue, width * height * depth)
-    idle.keep_until_idle(spare, width * height * depth)
+    spare = _spare(queue, width * height * depth)
     steps = _box_copies(buffer, start, spare, packed) + _box_copies(spare, packed, buffer, end)
     return in_sequence(steps)(queue, wait_for)
+
+
+def _pixels_by_way_of_spare(
+    image: driver.Image,
+    corner: tuple[int, ...],
+    sides: tuple[int, ...],
+    target: driver.Buffer,
+    place: Box,
+    queue: driver.Queue,
+    wait_for: list[driver.Event] | None,
+) -> driver.Event:
+    spare = _spare(queue, count := place.region[0])
+    steps = [
+        with_arguments(driver.copy_image_to_buffer, image, spare, corner, sides, 0),
+        with_arguments(driver.copy_buffer, spare, target, count, 0, place.start),
+    ]
+    return in_sequence(steps)(queue, wait_for)
+
+
+def _spare(queue: driver.Queue, size: int) -> driver.Buffer:
+    spare = driver.scratch_buffer(queue, size)
+    idle.keep_until_idle(spare, size)
+    return spare
 
 
 def _refuse_overlap(call: str) -> NoReturn:

@@ -34,8 +34,8 @@ def map_buffer(request: Request, buffer: Buffer, flags: object, offset: object, 
         raise WebCLException("INVALID_VALUE", f"{call}: size is 0; map at least one byte")
     regions.check_span(call, "the buffer", start, count, buffer.size)
     memory = _memory_for(call, buffer, start, count)
-    place = (buffer.storage(call), memory, buffer.offset + start)
-    monitoring.note_use(request, True, buffer, inside := regions.span(count, buffer.offset + start))
+    place = (buffer.storage(call), memory, buffer.start + start)
+    monitoring.note_use(request, True, buffer, inside := regions.span(count, start))
     request.submit(request.keeping_alive(driver.read_buffer, *place))
     return _recorded(buffer, Mapping(memory, driver.write_buffer if writes else None, place, inside))
 

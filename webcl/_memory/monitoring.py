@@ -21,9 +21,9 @@ def note_creation(call: str, buffer: Buffer, host: object) -> None:
 def note_use(
     request: Request, reads: bool, memory: AnyMemory, box: Box, source: HostType | None = None
 ) -> Step | None:
-    """`box` is in the whole image, or in the buffer of which this one may be a part."""
     if request.lane.monitor is None or memory.contents is None or not box.region[0]:
         return None
+    box = box.moved(memory.offset)  # A buffer and its sub-buffers have their contents in common.
     step = request.step = request.step or Step(caller(request.call))
     name = "a buffer" if isinstance(memory, Buffer) else "an image"
     step.uses.append(Use(memory.contents, box, Kind.READ if reads else Kind.WRITE, name))
@@ -42,6 +42,7 @@ def note_transfer(
     view, host = here.view(byte_range(array, 0, array.nbytes)), HostType.of(caller(request.call), array)
     if step := note_use(request, reads, memory, box, host if not reads and view.any() else None):
         if reads:
+            box = box.moved(memory.offset)
             step.effects.append(partial(contents.read, box.start, box.end, host))
         monitor.lend(step, view, reads, request.blocking)
 
@@ -53,4 +54,5 @@ def note_copy(request: Request, source: AnyMemory, start: Box, target: AnyMemory
     step = note_use(request, False, target, end)
     is_span = isinstance(source, Buffer) and isinstance(target, Buffer) and end.region[1:] == (1, 1)
     if step and is_span and source.contents and target.contents:
+        start, end = start.moved(source.offset), end.moved(target.offset)
         step.effects.append(partial(target.contents.copy, end.start, end.end, source.contents, start.start))

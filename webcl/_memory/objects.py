@@ -115,11 +115,19 @@ class Buffer(Memory[driver.Buffer]):
     parent_handle: driver.Buffer | None = None
     #: Shared by a buffer and its sub-buffers, on a driver that needs it.
     family: SubBuffers | None = None
+    #: Whether its `storage` is its parent, and where it starts in that storage.
+    moves_through_parent = False
+    start = 0
 
     def storage(self, call: str) -> driver.Buffer:
-        """The handle for transfers and copies, to be used at `offset`. A driver may crash on a sub-buffer's own."""
+        """The handle for transfers and copies."""
         parent, handle = self.parent_handle, self.use(call)
-        return handle if parent is None else parent
+        return parent if parent and self.moves_through_parent else handle
+
+    def whole(self, call: str) -> driver.Buffer:
+        """The handle of all the memory in which it lies, at `offset`."""
+        parent, handle = self.parent_handle, self.use(call)
+        return parent or handle
 
     def part(self, call: str, memory_flags: object, origin: object, length: object) -> "Buffer":
         """A sub-buffer."""
@@ -134,6 +142,8 @@ class Buffer(Memory[driver.Buffer]):
         with translated(call):
             part = Buffer(self.context, self._region(call, handle, start, size), flags, size)
         part.parent_handle, part.offset, part.family = handle, start, self.family
+        if self.context.devices[0].facts.moves_sub_buffers_through_parent:
+            part.moves_through_parent, part.start = True, start
         part.contents = self.contents
         part.set_host_memory(
             self.host_flags, None if host_memory is None else host_memory[start : start + size]

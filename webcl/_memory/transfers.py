@@ -71,12 +71,12 @@ def move_at_once(
         host = byte_range(host, 0, count)
     move, storage = (
         driver.read_buffer if reads else driver.write_buffer,
-        buffer.parent_handle or buffer.handle,
+        buffer.parent_handle if buffer.moves_through_parent else buffer.handle,
     )
     if storage is None:
         return False
     try:
-        move(lane.native, storage, host, buffer.offset + offset, None, True)
+        move(lane.native, storage, host, buffer.start + offset, None, True)
     except (driver.Error, ValueError, BufferError):
         return False
     for job in waiting.after_wait:
@@ -96,11 +96,12 @@ def move_span(
         regions.check_span(call, "hostPtr", 0, count, array.nbytes)
         regions.check_whole_elements(call, "numBytes", count, array.itemsize)
         array = byte_range(array, 0, count)
-    storage, start = buffer.storage(call), buffer.offset + start
+    storage = buffer.storage(call)
     if request.lane.monitor is not None:
         monitoring.note_transfer(
             request, reads, buffer, regions.span(count, start), given, regions.span(count)
         )
+    start += buffer.start
     if count >= staging.THRESHOLD and staging.is_worthwhile(request.queue.device.facts, array):
         _stage(request, reads, byte_range(array, 0, count), staging.of_buffer(storage, start, reads))
     elif count:
@@ -122,7 +123,7 @@ def move_box(
     """`inside` is the layout in the buffer, and `outside` that in host memory."""
     call = request.call
     sides = regions.read_region(call, "region", region, 3)
-    there = regions.read_box(call, "buffer", inside, sides, buffer.size).moved(buffer.offset)
+    there = regions.read_box(call, "buffer", inside, sides, buffer.size)
     array = host_array(call, host, writing=reads)
     here = regions.read_box(call, "host", outside, sides, array.nbytes)
     for what, pitch in (("hostRowPitch", outside.row_pitch), ("hostSlicePitch", outside.slice_pitch)):
@@ -130,7 +131,7 @@ def move_box(
     move, storage = driver.read_buffer_rect if reads else driver.write_buffer_rect, buffer.storage(call)
     steps = [
         request.keeping_alive(move, storage, array, a.origin, b.origin, a.region, a.pitches, b.pitches)
-        for a, b in regions.for_driver(there, here, (driver.size_of(storage), None))
+        for a, b in regions.for_driver(there.moved(buffer.start), here, (driver.size_of(storage), None))
     ]
     monitoring.note_transfer(request, reads, buffer, there, array, here)
     request.submit(in_sequence(steps))
@@ -175,7 +176,7 @@ def move_pixels(
 def whole(request: Request, reads: bool, memory: Buffer | Image, data: Bytes) -> Action:
     """The transfer of all of `memory` into the packed `data`, or out of it."""
     handle = memory.use(request.call)
-    monitoring.note_use(request, reads, memory, regions.span(memory.size, memory.offset))
+    monitoring.note_use(request, reads, memory, regions.span(memory.size))
     if isinstance(memory, Buffer):
         return request.keeping_alive(driver.read_buffer if reads else driver.write_buffer, handle, data, 0)
     move = driver.read_image if reads else driver.write_image
