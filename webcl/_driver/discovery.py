@@ -63,7 +63,7 @@ class DeviceFacts(NamedTuple):
     frees_sub_buffers_newest_first: bool
     #: PoCL segfaults on a sub-buffer in a rectangle transfer, or in a copy to or from an image.
     moves_sub_buffers_through_parent: bool
-    #: Mesa's rusticl copies an image to the wrong place in a buffer, and even past its end, unless the offset is 0.
+    #: Mesa's rusticl gets the place in the buffer wrong, in a copy to or from an image, unless it is the very start.
     misplaces_pixels_in_buffers: bool
     #: PoCL 3.1 to 7.1 take an image or sampler for a buffer if a typedef hides its type's name.
     misreads_typedefs: bool
@@ -96,6 +96,8 @@ def _discover() -> list[DeviceFacts]:
     obstacles.require_headroom()
     with pocl_folder.chosen(), signal_handlers_kept(), signals_blocked(), intel.registered():
         platforms = [_devices_of(platform) for platform in _platforms()]
+        if not any(intel.is_cpu_runtime(each.handle) for devices in platforms for each in devices):
+            platforms += map(_devices_of, intel.unregistered())
     distinct = {tuple(map(_identity, devices)): devices for devices in platforms if devices}
     ranked = sorted(distinct.values(), key=lambda devices: _rank(devices[0]))
     in_order = (device for devices in ranked for device in devices)
@@ -168,7 +170,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         max_item_sizes=tuple(ask(cl.DEVICE_MAX_WORK_ITEM_SIZES)),
         local_memory=ask(cl.DEVICE_LOCAL_MEM_SIZE),
         max_argument_bytes=None if is_pocl_cpu else ask(cl.DEVICE_MAX_PARAMETER_SIZE),
-        stack=_thread_stack_size() if is_cpu else None,
+        stack=_thread_stack_size(device) if is_cpu else None,
         max_groups=2**32 - 1 if is_pocl_cpu else None,
         links_kernels=is_pocl_cpu,
         compiles_each_group_size=is_pocl_cpu,
@@ -180,7 +182,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         adds_loop_barriers=pocl.is_pocl7(device),
         copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
         needs_constant_samplers=is_pocl_cpu,
-        needs_inlining=is_cpu and intel.is_intels(platform),
+        needs_inlining=intel.is_cpu_runtime(device),
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 
@@ -201,10 +203,10 @@ def _rank(device: DeviceFacts) -> tuple[bool, ...]:
     )
 
 
-def _thread_stack_size() -> int:
+def _thread_stack_size(device: Device) -> int:
     """The stack that the system gives a driver's worker threads."""
     if sys.platform != "linux":
-        return 512 << 10
+        return intel.WINDOWS_STACK if intel.is_cpu_runtime(device) else 512 << 10
     import resource
 
     limit, _ = resource.getrlimit(resource.RLIMIT_STACK)

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from webcl import _driver as driver
 from webcl._idl import values
-from webcl._idl.errors import WebCLException
+from webcl._idl.errors import WebCLException, translated
 from webcl._memory import regions
 from webcl._memory.monitoring import note_copy
 from webcl._memory.objects import Buffer, Image
@@ -72,15 +72,16 @@ def image_to_buffer(
     corner = regions.read_image_origin(call, "srcOrigin", origin, sides, src)
     place = _span(call, "dst", dst, offset, math.prod(sides) * src.pixel_size)
     note_copy(request, src, box_in(src, corner, sides), dst, place)
-    target, start = dst.storage(call), dst.start + place.start
-    if start and request.queue.device.facts.misplaces_pixels_in_buffers:
-        request.submit(
-            partial(_pixels_by_way_of_spare, src.use(call), corner, sides, target, place.moved(dst.start))
-        )
+    image, target, start = src.use(call), dst.storage(call), dst.start + place.start
+    if request.queue.device.facts.misplaces_pixels_in_buffers:
+        spare = _spare(request.lane.native, count := place.region[0])
+        steps = [
+            with_arguments(driver.copy_image_to_buffer, image, spare, corner, sides, 0),
+            with_arguments(driver.copy_buffer, spare, target, count, 0, start),
+        ]
+        request.submit(in_sequence(steps))
     else:
-        request.submit(
-            with_arguments(driver.copy_image_to_buffer, src.use(call), target, corner, sides, start)
-        )
+        request.submit(with_arguments(driver.copy_image_to_buffer, image, target, corner, sides, start))
 
 
 def buffer_to_image(
@@ -91,8 +92,16 @@ def buffer_to_image(
     corner = regions.read_image_origin(call, "dstOrigin", origin, sides, dst)
     place = _span(call, "src", src, offset, math.prod(sides) * dst.pixel_size)
     note_copy(request, src, place, dst, box_in(dst, corner, sides))
-    source, start = src.storage(call), src.start + place.start
-    request.submit(with_arguments(driver.copy_buffer_to_image, source, dst.use(call), start, corner, sides))
+    source, start, image = src.storage(call), src.start + place.start, dst.use(call)
+    if request.queue.device.facts.misplaces_pixels_in_buffers:
+        spare = _spare(request.lane.native, count := place.region[0])
+        steps = [
+            with_arguments(driver.copy_buffer, source, spare, count, start, 0),
+            with_arguments(driver.copy_buffer_to_image, spare, image, 0, corner, sides),
+        ]
+        request.submit(in_sequence(steps))
+    else:
+        request.submit(with_arguments(driver.copy_buffer_to_image, source, image, start, corner, sides))
 
 
 def _span(call: str, side: str, buffer: Buffer, offset: object, count: int) -> Box:
@@ -130,25 +139,9 @@ def _copy_within(
     return in_sequence(steps)(queue, wait_for)
 
 
-def _pixels_by_way_of_spare(
-    image: driver.Image,
-    corner: tuple[int, ...],
-    sides: tuple[int, ...],
-    target: driver.Buffer,
-    place: Box,
-    queue: driver.Queue,
-    wait_for: list[driver.Event] | None,
-) -> driver.Event:
-    spare = _spare(queue, count := place.region[0])
-    steps = [
-        with_arguments(driver.copy_image_to_buffer, image, spare, corner, sides, 0),
-        with_arguments(driver.copy_buffer, spare, target, count, 0, place.start),
-    ]
-    return in_sequence(steps)(queue, wait_for)
-
-
 def _spare(queue: driver.Queue, size: int) -> driver.Buffer:
-    spare = driver.scratch_buffer(queue, size)
+    with translated("a copy by way of a second buffer"):
+        spare = driver.scratch_buffer(queue, size)
     idle.keep_until_idle(spare, size)
     return spare
 
