@@ -55,7 +55,10 @@ RACES = [
     # Every work-item reads, so the writer may itself be the first reader, or the last.
     ("out[i] = s;", "if (l == 0) s = 1;", ["writes it on line 7", "reads it on line 6"]),
     ("out[i] = s;", "if (l == 63) s = 1;", ["writes it on line 7", "reads it on line 6"]),
-    ("if (l == 0) s = 2;", "if (l < 2) s = 1;", ["local 's'"]),
+    # Only some of these stores differ, and the finding names two that do.
+    ("if (l == 0) s = 2;", "if (l < 2) s = 1;", ["writes it on line 6", "writes it on line 7"]),
+    ("s = 0;", "if (l == 0) s = 5;", ["writes it on line 6", "writes it on line 7"]),
+    ("s = 0;", "if (l == 63) s = 5;", ["writes it on line 6", "writes it on line 7"]),
     ("t[l] = 1;", "out[i] = get(t, 63 - l);", ["local 't'", "reads it as 'p' on line 3"]),
     ("put(a + i / 2, i);", "", ["global 'a'", "writes it as 'p' on line 2"]),
     ("if (i == 0) ((global char *)a)[7] = 1;", "if (i == 1) out[0] = a[1];", ["'a' at index 1"]),
@@ -134,8 +137,8 @@ def test_past_the_limit_a_buffer_is_named_and_the_rest_are_checked(rig, monkeypa
     large = np.zeros(1 << 14, np.int32)
     race, buffer, local = rig.run(program, "k", large, np.int32([0]), items=large.size, group=64)
     assert "data race on global 'small'" in race
-    assert "'large' is not checked for races, because that takes 196608 bytes" in buffer
-    assert "local 't' is checked for races in only the first 85 of 256 work-groups" in local
+    assert "'large' is not checked for races, because that takes 262144 bytes" in buffer
+    assert "local 't' is checked for races in only the first 63 of 256 work-groups" in local
     assert large.all()
 
 

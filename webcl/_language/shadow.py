@@ -1,7 +1,7 @@
 """Lays out the report buffer for one launch, and reads what the kernel left in it.
 
 Memory has a shadow only if two accesses to it could conflict. The shadow has a cell for each grain, with two words
-for reads, three for writes and two for atomics, if the kernel has that kind. In a kernel with barriers a buffer has
+for reads, four for writes and two for atomics, if the kernel has that kind. In a kernel with barriers a buffer has
 two such cells: one for races between groups, and one for those within a group. `passes/probes.cl` has the method.
 """
 
@@ -19,7 +19,7 @@ from webcl._language.usage import Kind, Usage
 #: What one launch may print: 16 bytes for each call, and 8 for each number or string.
 PRINT_BYTES = 1 << 20
 
-_CELL_WORDS = {Kind.READ: 2, Kind.WRITE: 3, Kind.ATOMIC: 2}
+_CELL_WORDS = {Kind.READ: 2, Kind.WRITE: 4, Kind.ATOMIC: 2}
 #: Two stores within a group are taken to have the same value if this many bits of their hashes agree.
 _LEAST_TAG_BITS = 12
 _LARGEST_CHOSEN_GROUP = 4096

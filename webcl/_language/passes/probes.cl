@@ -15,8 +15,8 @@
 #define WCL_STATE global uint *report, private uint *me
 // The counts of barriers that `me` has passed: of any, and of those that order local and global memory.
 enum { WCL_X, WCL_Y, WCL_Z, WCL_ITEM, WCL_FIRST, WCL_GROUP, WCL_GROUP_SIZE, WCL_PASSED, WCL_LOCAL, WCL_GLOBAL };
-// In place of the hash of a value: one owner has stored different ones.
-#define WCL_MIXED 1u
+// The words that follow the pair of tags for writes: the first value stored, and the first tag to store another.
+enum { WCL_FIRST_VALUE = 2, WCL_DISSENT };
 // Of a stamp, which says that a work-item is at a barrier. The rest count the barriers that it has reached.
 #define WCL_SITE_BITS 24
 
@@ -77,31 +77,35 @@ static uint wcl_other(volatile global uint *pair, uint now, private wcl_scope *s
 
 static uint wcl_words_before(uint kinds, uint kind) {
   kinds &= kind - 1;
-  return (kinds & WCL_READ ? 2 : 0) + (kinds & WCL_WRITE ? 3 : 0) + (kinds & WCL_ATOMIC ? 2 : 0);
+  return (kinds & WCL_READ ? 2 : 0) + (kinds & WCL_WRITE ? 4 : 0) + (kinds & WCL_ATOMIC ? 2 : 0);
 }
 
+// What stands for the bytes that a write stores. Like a tag, it has a count of barriers and is never 0.
+static uint wcl_value(uint hash, uint now, uint age) { return now | max(hash & ~age, 1u); }
+
 // Reads and the other kinds count different barriers: `now.x` and `now.y`.
-static void wcl_enter(volatile global uint *cell, uint kinds, uint kind, uint tag, uint2 now, private wcl_scope *scope) {
+static void wcl_enter(volatile global uint *cell, uint kinds, uint kind, uint tag, uint hash, uint2 now,
+                      private wcl_scope *scope) {
   volatile global uint *pair = cell + wcl_words_before(kinds, kind);
+  uint age = scope->age, value = wcl_value(hash, now.y, age);
   tag |= kind == WCL_READ ? now.x : now.y;
-  if (wcl_is_foreign(wcl_claim(pair, tag, scope->age), tag, scope)) wcl_claim(pair + 1, tag, scope->age);
+  if (wcl_is_foreign(wcl_claim(pair, tag, age), tag, scope)) wcl_claim(pair + 1, tag, age);
+  if (kind != WCL_WRITE) return;
+  uint held = wcl_claim(pair + WCL_FIRST_VALUE, value, age);
+  if (held != value && wcl_is_current(held, value, age)) wcl_claim(pair + WCL_DISSENT, tag, age);
 }
 
 // The tag of an access that races with this one, or 0, and the bits that describe the race.
 static uint2 wcl_rival(volatile global uint *cell, uint kinds, uint kind, uint hash, uint2 now, private wcl_scope *scope) {
   volatile global uint *writes = cell + wcl_words_before(kinds, WCL_WRITE);
-  uint age = scope->age, differs = 0, other;
-  if (kind == WCL_WRITE) {
-    uint value = now.y | max(hash & ~age, WCL_MIXED + 1), held = wcl_claim(writes + 2, value, age);
-    differs = held != value && wcl_is_current(held, value, age);
-    if (differs && (held & ~age) != WCL_MIXED && !wcl_other(writes, now.y, scope)) {
-      atomic_xchg(writes + 2, now.y | WCL_MIXED);
-      mem_fence(CLK_GLOBAL_MEM_FENCE);
-    }
-  }
-  uint writer = kinds & WCL_WRITE ? wcl_other(writes, now.y, scope) : 0;
+  uint writer = kinds & WCL_WRITE ? wcl_other(writes, now.y, scope) : 0, other;
   uint bits = kind | (writer && kind == WCL_WRITE) << WCL_BOTH_WRITE;
-  if (writer && (kind != WCL_WRITE || differs)) return (uint2)(writer, bits | WCL_WRITE << WCL_OTHER_KIND);
+  if (writer && kind == WCL_WRITE) {
+    uint dissent = writes[WCL_DISSENT], agrees = writes[WCL_FIRST_VALUE] == wcl_value(hash, now.y, scope->age);
+    if (!wcl_is_current(dissent, now.y, scope->age)) writer = 0;
+    else if (agrees && wcl_is_foreign(dissent, now.y, scope)) writer = dissent;
+  }
+  if (writer) return (uint2)(writer, bits | WCL_WRITE << WCL_OTHER_KIND);
   if (kinds & ~kind & WCL_ATOMIC && (other = wcl_other(cell + wcl_words_before(kinds, WCL_ATOMIC), now.y, scope)))
     return (uint2)(other, bits | WCL_ATOMIC << WCL_OTHER_KIND);
   if (kinds & ~kind & WCL_READ && (other = wcl_other(cell, now.x, scope)))
@@ -153,8 +157,8 @@ WCL_PROBE void wcl_access(WCL_STATE, uint kind, uint site, uint mark, uint objec
   for (uint at = 0; at < width; at += 1u << grain_bits) {
     global uint *cell = shadow + ((offset + at) >> grain_bits) * cell_words, *narrow_cell = cell + is_buffer * words;
     uint hash = kind == WCL_WRITE ? wcl_hash(value + at, min(1u << grain_bits, width - at)) : 0;
-    if (is_buffer) wcl_enter(cell, kinds, kind, me[WCL_ITEM] << mark_bits | mark, (uint2)(0), &wide);
-    if (has_narrow) wcl_enter(narrow_cell, kinds, kind, within << mark_bits | mark, now, &narrow);
+    if (is_buffer) wcl_enter(cell, kinds, kind, me[WCL_ITEM] << mark_bits | mark, hash, (uint2)(0), &wide);
+    if (has_narrow) wcl_enter(narrow_cell, kinds, kind, within << mark_bits | mark, hash, now, &narrow);
     // A narrow tag does not name its group. But if it is another group's, the wide cell has that one by now.
     uint2 near = has_narrow ? wcl_rival(narrow_cell, kinds, kind, hash, now, &narrow) : (uint2)(0);
     uint2 far = is_buffer ? wcl_rival(cell, kinds, kind, hash, (uint2)(0), &wide) : (uint2)(0);
