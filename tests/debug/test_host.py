@@ -42,6 +42,7 @@ def ones(dtype=np.int32):
         ("float", "f8", "float64"),
         ("float", "i4", "int32"),
         ("int", "i8", "int64"),
+        ("int", "?", "bool"),
         ("int", ">i4", "big-endian int32"),
     ],
 )
@@ -61,7 +62,7 @@ def test_arrays_that_suit(rig, program):
     for name, arrays in {
         "on_float": [ones(np.float32), ones(np.uint8), ones(np.complex64), ones("i4,f4")],
         "on_int": [ones(np.uint32), ones(np.int8)],
-        "on_uchar4": [ones(np.uint32)],
+        "on_uchar4": [ones(np.uint32), ones(bool)],
         "on_long": [ones(np.uint64), webcl.Int32Array([1, 0])],
         "on_struct": [ones(np.float32), ones(np.float64)],
     }.items():

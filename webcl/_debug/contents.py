@@ -111,6 +111,8 @@ def _check(host: HostType, action: str, pointer: Pointer) -> None:
 
 def _suits(host: HostType, type: ctype.Type) -> bool:
     lane, dtype = ctype.lane(type), host.dtype
+    if lane is not None and dtype.kind == "b":
+        return lane.size == 1
     if lane is None or dtype.kind not in "iufc" or dtype.itemsize == 1:
         return True
     if not dtype.isnative:
