@@ -11,15 +11,16 @@ import re
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from conformance.differential import sides
 from conformance.differential.child import Child, Failure
 from conformance.differential.comparison import read_source
-from conformance.differential.launches import SCENARIOS, Launch, make_launch, text_of
+from conformance.differential.launches import SCENARIOS, Launch, make_launch
 from conformance.differential.sides import Code, Tier
+from webcl._language import Rejected, Target, translate
 
 OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 _OURS = re.compile("data race|only part of a work-group")
@@ -46,21 +47,29 @@ _PLAIN = """#define plain_add(p, v) ((*(p) += (v)) - (v))
 class Mutant(NamedTuple):
     code: Code
     line: int
-    #: The kernel that it is in, or None if it is in a function or macro that any may use.
-    kernel: str | None
+    kernel: str
 
 
-def mutants(code: Code, kernels: list[str]) -> Iterator[Mutant]:
+def mutants(code: Code, kernels: Collection[str]) -> Iterator[Mutant]:
+    """Each change is paired with those of the `kernels` that it changes."""
     text = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), code.source)
-    bodies = {name: text_of(text, name).partition("\n}")[0] for name in kernels}
-    for found in _MUTABLE.finditer(text):
-        changed = (
-            text[: found.start()] + (f"plain_{found[1]}" if found[1] else "(void)0") + text[found.end() :]
-        )
-        owners = (name for name, body in bodies.items() if 0 <= found.start() - text.find(body) < len(body))
-        yield Mutant(
-            code._replace(source=_PLAIN + changed), text.count("\n", 0, found.start()) + 1, next(owners, None)
-        )
+    before = _translations(code, kernels)
+    for found in _MUTABLE.finditer(text) if kernels else ():
+        new = f"plain_{found[1]}" if found[1] else "(void)0"
+        changed = code._replace(source=_PLAIN + text[: found.start()] + new + text[found.end() :])
+        for name, translation in _translations(changed, kernels).items():
+            if translation != before.get(name):
+                yield Mutant(changed, text.count("\n", 0, found.start()) + 1, name)
+
+
+def _translations(code: Code, kernels: Collection[str]) -> dict[str, str]:
+    """There are none if the program is not valid."""
+    source = f"#define printf(...) 0\n{code.source}"
+    try:
+        program = translate(source, Target(extensions=frozenset({"cl_khr_fp64"})), code.options.split())
+    except Rejected:
+        return {}
+    return {name: program.source(kernel=name) for name in kernels}
 
 
 def oclgrind(seconds: float, library: str) -> Child:
@@ -102,12 +111,8 @@ class Judge:
                 launch = make_launch(signature, scenario)
                 if self._compare("as written", f"{path}: {signature.name}, {scenario.name}", code, launch):
                     sound.setdefault(signature.name, launch)
-        for mutant in mutants(code, [each.name for each in signatures]):
-            for name, launch in sound.items():
-                if mutant.kernel in (name, None):
-                    self._compare(
-                        "mutants", f"{path}: {name}, mutated on line {mutant.line}", mutant.code, launch
-                    )
+        for changed, line, name in mutants(code, sound):
+            self._compare("mutants", f"{path}: {name}, mutated on line {line}", changed, sound[name])
 
     def _compare(self, group: str, subject: str, code: Code, launch: Launch) -> bool:
         """Whether the launch is sound."""
