@@ -61,8 +61,9 @@ kernel void legal(global int* out, global const record* records, count index) {{
 
 
 @pytest.mark.parametrize("name", FORBIDDEN)
-def test_forbidden(name, api, context, device):
+def test_forbidden(name, api, context, device, monkeypatch):
     """It is a build failure, whose log gives the line and shows it."""
+    monkeypatch.delenv("WEBCL_DEBUG", raising=False)  # It allows printf.
     program = context.createProgram(PREAMBLE + FORBIDDEN[name])
     with pytest.raises(api.WebCLException, match=r"^BUILD_PROGRAM_FAILURE"):
         program.build()
