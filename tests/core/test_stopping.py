@@ -326,6 +326,18 @@ def test_the_wait_that_meets_a_timeout_names_the_loop(make, monkeypatch, wait, n
     assert (bench.words()[3], status(event) < 0, status(later)) == (3, True, webcl.COMPLETE)
 
 
+def test_a_timeout_names_the_loop_of_a_kernel_that_has_run_on_a_queue_with_none(make, monkeypatch):
+    monkeypatch.setattr(tiers, "PRICE", 0)
+    bench = make()
+    bench.start("endless", size=(1,), local=None)
+    bench.queue.abort()
+    monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
+    timed = bench.context.createCommandQueue()
+    timed.enqueueNDRangeKernel(bench.kernels["endless"], 1, None, (1,), None)
+    with pytest.raises(webcl.WebCLException, match=f"line {line_of('kernel void endless')},"):
+        timed.finish()
+
+
 def test_a_wait_on_another_queue_meets_a_timeout_only_if_it_follows_the_launch(make, monkeypatch):
     monkeypatch.setenv("WEBCL_TIMEOUT", "0.05")
     bench, marks = make(), [webcl.WebCLEvent(), webcl.WebCLEvent()]

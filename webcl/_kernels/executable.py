@@ -68,6 +68,8 @@ class Demand(NamedTuple):
     repeated: int
     #: Whether it will be held in the lane, where no variant makes its way to the driver shorter.
     held: bool = False
+    #: Whether its queue has a timeout.
+    timed: bool = False
 
 
 class Choice(NamedTuple):

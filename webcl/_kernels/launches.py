@@ -130,10 +130,10 @@ def _check(
         ndrange = ranges.fit_range(ranges.read_range(work_dim, offset, size, local), signature, device.facts)
         plan.set_range(device, ndrange, work_dim, offset, size, local)
     facts, choice = [slot.fact for slot in slots], plan.choice
-    if choice is None or not plan.left:
-        demand = Demand(
-            plan.ndrange, facts, local_bytes, choice.repeats if choice else 0, not request.lane.direct
-        )
+    timed = request.queue.watchdog is not None
+    if choice is None or not plan.left or (timed and choice.variant.features.blameless):
+        repeated = choice.repeats if choice and not plan.left else 0
+        demand = Demand(plan.ndrange, facts, local_bytes, repeated, not request.lane.direct, timed)
         choice = executable.choose(kernel.name, demand)
         toolchain.require_linker_if_new(device, choice.variant, kernel.name, choice.given or plan.ndrange)
         plan.set_choice(choice)

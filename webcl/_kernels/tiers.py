@@ -88,7 +88,7 @@ class Tiers:
             self._accounts.clear()
         credit = seconds - _LAUNCH_SECONDS if demand.held else seconds
         balance = self._accounts[account] = self._accounts.get(account, 0) + credit * _weight(demand)
-        features = language.Features(stop=stop, range=sliced, lean=True)
+        features = language.Features(stop=stop, range=sliced, lean=True, blameless=not demand.timed)
         if balance >= PRICE and self._lacks(proved, features):
             if idle.comes_soon():
                 self._earned.append(self._earn(proved, features))

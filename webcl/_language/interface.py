@@ -68,6 +68,8 @@ class Features(NamedTuple):
     rolled: bool = False
     #: The kernel does not take the sizes that it has no use for. `Program.emit` says which are left.
     lean: bool = False
+    #: A stopped kernel does not note which loop it was in. Only a timeout asks, and the note slows vector code.
+    blameless: bool = False
 
 
 NO_FEATURES = Features()

@@ -59,7 +59,7 @@ kernel void pointers(global int* wcl_data_6, float wcl_scale_7, ulong wcl_data_s
   *(private wcl_bytes_17*)&wcl_view_11 = (wcl_bytes_17){{0}};
   wcl_view_11.wcl_0_start = wcl_global_move(wcl_data_16, 1ul * 4ul);
   wcl_first_12 = wcl_next_3(wcl_view_11.wcl_0_start, 1 ? wcl_private_at((private uchar*)&wcl_view_11.wcl_1_own, 8ul) : wcl_private_at(0, 0));
-  wcl_t_13 = (int)((uint)wcl_remainder_int(wcl_first_12, wcl_view_11.wcl_1_own[0]) + (uint)convert_int(wcl_float_within_int(wcl_scale_7)));
+  wcl_t_13 = (int)((uint)wcl_remainder_int(wcl_first_12, wcl_view_11.wcl_1_own[0]) + (uint)(int)wcl_float_within_int(wcl_scale_7));
   if (wcl_likely(0u < wcl_data_count_15)) {
     wcl_data_6[0] = wcl_t_13;
   }

@@ -38,7 +38,11 @@ class DefineArithmetic(Pass):
         """Out of range, an optimiser may take the result for one number at a guard and another after it."""
         _, target, *modes = node.name.split("_")
         if "sat" not in modes and not self.variant.target.gpu:
-            return changed(node, arguments=[_within(node.arguments[0], source, result)])
+            value = _within(node.arguments[0], source, result)
+            is_cast = (
+                node.type == result and not modes
+            )  # Intel's runtime is quicker at a cast than at the call.
+            return Cast(result, value) if is_cast else changed(node, arguments=[value])
         # A GPU saturates at no cost, where a CPU takes several times as long.
         name = "_".join(["convert", target, "sat", *(mode for mode in modes if mode != "sat")])
         return changed(node, name=name, arguments=[_without_nan(node.arguments[0])])

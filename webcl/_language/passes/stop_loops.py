@@ -170,6 +170,8 @@ class StopLoops(Pass):
 
     def _blaming(self, stopped: Expression, tag: Expression) -> Expression:
         """`stopped`, which if it holds leaves `tag` in the stop buffer, unless another is there."""
+        if self.variant.features.blameless:
+            return stopped
         blame = helpers.call(INT, f"int wcl_blame({_STOP}, uint tag)", _BLAME, self.hidden("stop"), tag)
         return Logical(INT, "&&", stopped, blame)
 
