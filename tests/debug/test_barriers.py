@@ -22,9 +22,9 @@ SOUND = {
 }
 
 
-def launch(rig, body, prelude=""):
+def launch(rig, body, prelude="", n=3, items=8):
     program = rig.build(f"{prelude}kernel void k(global int *a, int n) {{ int l = get_local_id(0); {body} }}")
-    return rig.run(program, "k", np.zeros(16, np.int32), 3, items=8, group=8)
+    return rig.run(program, "k", np.zeros(2 * items, np.int32), n, items=items, group=items)
 
 
 @pytest.mark.parametrize("name", DIVERGENT)
@@ -32,6 +32,13 @@ def test_divergent(rig, name):
     findings = launch(rig, DIVERGENT[name])
     assert findings
     assert all("line 2: only part of a work-group reaches this barrier" in each for each in findings)
+
+
+@pytest.mark.parametrize("name", ["first_goes", "first_stays", "early_return"])
+@pytest.mark.parametrize("n", [1, 16, 40, 63])
+def test_divergent_in_a_group_of_several_vectors(rig, name, n):
+    (finding,) = launch(rig, DIVERGENT[name], n=n, items=64)
+    assert "line 2: only part of a work-group reaches this barrier" in finding
 
 
 @pytest.mark.parametrize("body", ["a[l] = l < n && meet();", "a[l] = l < n ? 2 : meet();"])

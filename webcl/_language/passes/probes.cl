@@ -19,6 +19,7 @@ enum { WCL_X, WCL_Y, WCL_Z, WCL_ITEM, WCL_FIRST, WCL_GROUP, WCL_GROUP_SIZE, WCL_
 enum { WCL_FIRST_VALUE = 2, WCL_DISSENT };
 // Of a stamp, which says that a work-item is at a barrier. The rest count the barriers that it has reached.
 #define WCL_SITE_BITS 24
+#define WCL_WIDEST_VECTOR 32
 
 WCL_PROBE void wcl_start(WCL_STATE, uint x, uint y, uint z, uint width, uint height, uint depth) {
   uint id[3] = {x, y, z}, side[3] = {width, height, depth}, size = width * height * depth, within = 0;
@@ -195,13 +196,19 @@ WCL_PROBE void wcl_depart(WCL_STATE, uint site) {
     wcl_fault(report, me, WCL_DIVERGENCE, site, 0, 0, (uint4)(next, 0, 0, 0));
 }
 
-// A work-item that ends looks whether the one before it waits at a barrier, since that one may never be resumed.
+// A work-item that ends looks whether one before it waits at a barrier, since that one may never be resumed.
+// A driver that runs work-items in vectors lets all of a vector wait if any does, so the nearest may be that far back.
 WCL_PROBE void wcl_end(WCL_STATE) {
-  if (me[WCL_ITEM] == me[WCL_FIRST] || !wcl_has_arrivals(report, me)) return;
+  if (!wcl_has_arrivals(report, me)) return;
   me[WCL_PASSED]++;
-  uint site = (*wcl_arrival(report, me, me[WCL_ITEM] - 1) ^ me[WCL_PASSED] << WCL_SITE_BITS) - 1;
-  if (site < (1u << WCL_SITE_BITS) - 1)
-    wcl_fault(report, me, WCL_DIVERGENCE, site, 0, 0, (uint4)(me[WCL_ITEM] - 1, 0, 0, 0));
+  uint earliest = me[WCL_ITEM] - min(me[WCL_ITEM] - me[WCL_FIRST], (uint)WCL_WIDEST_VECTOR);
+  for (uint item = me[WCL_ITEM]; item-- > earliest;) {
+    uint site = (*wcl_arrival(report, me, item) ^ me[WCL_PASSED] << WCL_SITE_BITS) - 1;
+    if (site < (1u << WCL_SITE_BITS) - 1) {
+      wcl_fault(report, me, WCL_DIVERGENCE, site, 0, 0, (uint4)(item, 0, 0, 0));
+      return;
+    }
+  }
 }
 
 // A work-item is `astray` if the driver has taken it along the way that the first of its group chose.
