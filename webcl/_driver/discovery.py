@@ -67,6 +67,8 @@ class DeviceFacts(NamedTuple):
     misplaces_pixels_in_buffers: bool
     #: PoCL 3.1 to 7.1 take an image or sampler for a buffer if a typedef hides its type's name.
     misreads_typedefs: bool
+    #: PoCL computes `sin` and the like in full, by a call, whatever the options.
+    has_slow_math: bool
     #: Faults of the driver's compiler, which `Target` describes.
     needs_constant_dimensions: bool
     adds_loop_barriers: bool
@@ -182,6 +184,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         adds_loop_barriers=pocl.is_pocl7(device),
         copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
         needs_constant_samplers=is_pocl_cpu,
+        has_slow_math=is_pocl_cpu,
         needs_inlining=intel.is_cpu_runtime(device),
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Target:
-    """A device. Nothing from `gpu` on changes what a kernel means."""
+    """A device. Nothing from `gpu` on changes what a kernel may compute."""
 
     address_bits: int = 64
     little_endian: bool = True
@@ -25,3 +25,5 @@ class Target:
     needs_constant_samplers: bool = False
     #: The driver garbles the 3-vector that a function returns, if it vectorises a call without inlining it.
     needs_inlining: bool = False
+    #: The driver's `sin` and the like are slow calls, and the build's options allow rougher ones.
+    inlines_math: bool = False

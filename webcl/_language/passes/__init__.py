@@ -20,6 +20,7 @@ from webcl._language.passes.pointers import LowerPointers
 from webcl._language.passes.prints import RecordPrints
 from webcl._language.passes.probes import ConnectProbes
 from webcl._language.passes.ranges import SubstituteRange
+from webcl._language.passes.relaxed_math import InlineRelaxedMath
 from webcl._language.passes.report import ReportFaults
 from webcl._language.passes.rewriting import Pass, Variant
 from webcl._language.passes.rolling import KeepLoopsRolled
@@ -81,6 +82,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield KeepDimensionsConstant
     if target.needs_inlining:
         yield InlineFunctions
+    if target.inlines_math:
+        yield InlineRelaxedMath
     yield DefineArithmetic
     yield GuardAccesses
     if variant.features.report:
