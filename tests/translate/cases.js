@@ -377,3 +377,7 @@ switch (a) { // on a
 try { /* empty */ } catch (e) { /* ignored */ } // after
 console.log(a, b, f(0).k, "x" + // text
   a) /* closing */
+
+//// a variable that is 0 once its object is gone
+var queue = 0;
+try { queue.release(); } catch (e) { console.log(e.name, queue.finish ? "has" : "lacks"); }

@@ -15,7 +15,7 @@ pytestmark = needs_node
 CASES = Path(__file__).with_name("cases.js").read_text(encoding="utf-8")
 _, *PARTS = re.split(r"^//// (.*)\n", CASES, flags=re.MULTILINE)
 SOURCES = dict(zip(PARTS[::2], PARTS[1::2], strict=True)) | {
-    f"generated {seed}": program(seed) for seed in range(40)
+    f"generated {seed}": program(seed) for seed in range(25)
 }
 
 

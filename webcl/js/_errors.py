@@ -13,6 +13,9 @@ _OPERATION = re.compile(
     "unsupported operand|not supported between|can only concatenate|bad operand|positional argument"
 )
 _OF_NOTHING = re.compile("'(NoneType|Undefined)' object")
+WEBCL_METHOD = re.compile(
+    r"(get|set|create|en|release|build|finish|flush|wait|unload|validate|abort|WebCL)\w*"
+)
 
 
 def _give_prototype(kind: "type[Error]", parent: Object) -> None:
@@ -95,4 +98,6 @@ def caught(error: Exception) -> Any:
             return TypeError(error)
         case AttributeError() if _OF_NOTHING.match(str(error)):
             return TypeError(error)
+        case AttributeError(obj=int() | float(), name=str(name)) if WEBCL_METHOD.fullmatch(name):
+            return TypeError(f"{name} is not a function")
     raise Untranslated(f"JavaScript would not have thrown this {type(error).__name__}: {error}") from error

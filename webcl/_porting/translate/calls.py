@@ -96,11 +96,7 @@ class Calls:
         self.spread: set[Node] = set()
         nodes = list(scopes.top.node.walk(functions=True))
         #: The names of the properties that the program sets, reads, and may delete.
-        self.defined = {
-            node.kids[0].text
-            for node in nodes
-            if node.kind == "pair" or (node.kind == "assign" and node.kids[0].kind == "member")
-        }
+        self.defined = scopes.properties
         targets = {node.kids[0] for node in nodes if node.kind == "assign"}
         self.read = {node.text for node in nodes if node.kind == "member" and node not in targets}
         removed = [node.kids[0] for node in nodes if (node.kind, node.text) == ("unary", "delete")]
@@ -307,7 +303,7 @@ class Calls:
             else:
                 result |= self._array_method(node, site, name, arguments)
         words = receiver.words.without(*values.ABSENT)
-        if words.unknown and known.WEBCL_METHODS.fullmatch(name) and name not in self.defined:
+        if words.unknown and known.ONLY_OF_WEBCL.fullmatch(name) and name not in self.defined:
             return result | self._webcl(node, name, arguments)
         if words.only("given") and words.atoms and known.QUERY.fullmatch(name):
             return result | self._webcl(node, name, arguments)
@@ -359,12 +355,12 @@ class Calls:
 
     def _webcl(self, node: Node, name: str, arguments: list[Value]) -> Value:
         self.to_webcl.add(node)
-        if any(site.kind == "function" for each in arguments for site in each.sites):
-            for each in arguments:
-                functions = [site for site in each.sites if site.kind == "function"]
-                event = values.of(self._hosts.webcl) if name == "setCallback" else ANY
-                self.call_later(values.of(*functions), [event, ANY])
-                self._heap.escape(each.without(*functions))
+        callbacks = values.of(*(site for site in _join(arguments).sites if site.kind == "function"))
+        if name == "setCallback":
+            self.call_later(_join(arguments[1:2]), [values.of(self._hosts.webcl), *arguments[2:]])
+        elif callbacks.atoms:
+            self.call_later(callbacks, [ANY, ANY])
+            self._heap.escape(_join(arguments).without(*callbacks.sites))
         if "Read" in name or "Map" in name:
             self.changed[node].update(
                 site for each in arguments for site in each.sites if site.kind == "typed"

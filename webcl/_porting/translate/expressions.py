@@ -160,7 +160,8 @@ class Expressions:
             case "!":
                 return negation(self.test(operand))
             case "typeof":
-                return self._typeof(operand)
+                probe = self._probe(operand)
+                return context.helper("typeof", probe) if probe else Code('"undefined"')
             case "void":
                 absent = Code(context.builtin("undefined"))
                 return (
@@ -179,21 +180,19 @@ class Expressions:
             node.text, self.term(operand), signed=node in context.inference.heap.signed
         )
 
-    def _typeof(self, operand: Node) -> Code:
+    def _probe(self, operand: Node) -> Code | None:
+        """What `typeof` looks at, without the error for a name that is missing. None if it is sure to be missing."""
         context, variable = self._context, operand.variable
         if self._is_undeclared(operand):
-            if (
-                context.program.skipped
-                or _window.is_lacking(operand.text, page=context.is_page)
-                or (operand.text in _OF_WINDOW and context.is_page)
-            ):
-                return context.helper("typeof", self._name(operand))
-            return Code('"undefined"')
-        if variable and variable.kind == "global" and not context.hosts.provided(variable.name):
-            return context.helper(
-                "typeof", f'globals().get("{variable.python}", {context.builtin("undefined")})'
+            is_unknown = context.program.skipped or _window.is_lacking(operand.text, page=context.is_page)
+            return (
+                self._name(operand)
+                if is_unknown or (context.is_page and operand.text in _OF_WINDOW)
+                else None
             )
-        return context.helper("typeof", self.write(operand, Use.TESTED))
+        if variable and variable.kind == "global" and not context.hosts.provided(variable.name):
+            return Code(f'globals().get("{variable.python}", {context.builtin("undefined")})')
+        return self.write(operand, Use.TESTED)
 
     def _whole_remainder(self, node: Node) -> Code | None:
         """Python's `%`, for a test of whether it is 0, which the sign makes no difference to."""
@@ -214,33 +213,22 @@ class Expressions:
         is_equality = node.text in ("==", "===", "!=", "!==")
         if is_equality and literal(right) == 0 and (remainder := self._whole_remainder(left)):
             return infix(remainder, node.text[:2], Code("0"))
+        if is_equality and (left.kind, left.text, right.kind, right.text) == (
+            "unary",
+            "typeof",
+            "string",
+            "undefined",
+        ):
+            if (probe := self._probe(left.kids[0])) is None:
+                return Code(str(node.text.startswith("=")))
+            absent = Term(Code(self._context.builtin("undefined")), values.UNDEFINED)
+            return self.operators.binary(node.text[:2] + "=", Term(probe, values.ANY), absent)
         use = (
             Use.TESTED
             if is_equality and (self._types[left].only(ABSENT) or self._types[right].only(ABSENT))
             else Use.OPENED
         )
-        a, b = self.term(left, use), self.term(right, use)
-        if is_equality and left.text == "typeof" and a.code.text == '"undefined"' and right.kind == "string":
-            return Code(str((right.text == "undefined") == node.text.startswith("=")))
-        if (
-            is_equality
-            and left.text == "typeof"
-            and left.kind == "unary"
-            and b.code.text == '"undefined"'
-            and a.code.text.startswith("js.typeof(")
-        ):
-            operand = Term(
-                Code(a.code.text[len("js.typeof(") : -1], Level.LAMBDA), values.ANY, literal(left.kids[0])
-            )
-            operand = (
-                operand._replace(code=operand.code._replace(level=Level.ATOM))
-                if left.kids[0].kind in ("name", "member", "index")
-                else operand
-            )
-            return self.operators.binary(
-                node.text[:2] + "=", operand, Term(Code(self._context.builtin("undefined")), values.UNDEFINED)
-            )
-        return self.operators.binary(node.text, a, b, node)
+        return self.operators.binary(node.text, self.term(left, use), self.term(right, use), node)
 
     def kept(self, code: Code, node: Node) -> tuple[Code, Code]:
         """Code that evaluates a node, and code that gives the same value again."""

@@ -23,8 +23,8 @@ ITEMS, COMPUTED, EVERY, PARENT = "[0]", "[name]", "[all]", "[prototype]"
 _ESCAPE = "[escape]"
 #: How often a number's size may grow before it is taken to grow without end.
 _MOST_GROWTHS = 12
-#: A cell with more than this is no longer told apart from any other, which bounds the work.
-_MOST_ATOMS = 24
+#: What is in a cell with more objects or arrays than this is no longer told apart, which bounds the work.
+_MOST_OBJECTS, _MOST_ARRAYS = 16, 64
 
 
 class Heap:
@@ -40,6 +40,7 @@ class Heap:
         #: The operations that may give -0, each with its function, and those of which that can be seen.
         self.zeros: dict[Node, Function] = {}
         self.signed: set[Node] = set()
+        self._defined = scopes.properties
         self._sought: set[str] = set()
         self._variables: dict[Variable, Cell] = {}
         self._scopes, self._hosts, self._release = scopes, hosts, release
@@ -50,7 +51,7 @@ class Heap:
 
     def write(self, cell: Cell, value: Value) -> None:
         joined = cell.value | value
-        if cell.crowded or len(joined.atoms) > _MOST_ATOMS:
+        if cell.crowded or _is_crowded(joined):
             cell.crowded = True
             self.escape(joined)
             joined = cell.value | value.words | ANY
@@ -162,9 +163,10 @@ class Heap:
         if site.kind in ("object", "function"):
             return stored if name in site.certain else stored | self._inherited(site, name, seen)
         if site.kind == "webcl":
-            return self._hosts.webcl_member(name) | (
-                NOTHING if name.isupper() else self.read(self.field(site, name))
-            )
+            found = self._hosts.webcl_member(site, name)
+            if found is None:  # The program's own property, or one of a dictionary that WebCL returned.
+                return stored | UNDEFINED | (NOTHING if name.isupper() or name in self._defined else ANY)
+            return found if name.isupper() else found | self.read(self.field(site, name))
         if site.kind in ("array", "list", "elements"):
             if name in _arrays.METHODS or name in own_members(js.Object):
                 self.escape(values.of(site))
@@ -266,6 +268,13 @@ class Heap:
         if self._scopes.globals.get(variable.name) is variable:
             value |= self._extra(self._hosts.window, variable.name)
         return value
+
+
+def _is_crowded(value: Value) -> bool:
+    if len(value.atoms) <= _MOST_OBJECTS:
+        return False
+    arrays = sum(site.kind == "array" for site in value.sites)
+    return arrays > _MOST_ARRAYS or len(value.sites) - arrays > _MOST_OBJECTS
 
 
 def own_members(kind: type[js.Object]) -> list[str]:

@@ -3,7 +3,8 @@
 import inspect
 import re
 import typing
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Any
 
 import webcl
@@ -14,6 +15,7 @@ from webcl._porting.translate import values
 from webcl._porting.translate.values import ANY, BOOL, COUNT, NOTHING, NULL, STR, UNDEFINED, Site, Value
 from webcl.js import _canvas, _window
 from webcl.js._elements import Element
+from webcl.js._errors import WEBCL_METHOD
 from webcl.js._objects import Function, Namespace, Object, chain, own
 
 #: The members of WebCL's interfaces.
@@ -27,11 +29,22 @@ WEBCL_MEMBERS = frozenset(
     if not name.startswith("_")
 )
 #: Those of its methods that nothing else is likely to have.
-WEBCL_METHODS = re.compile(
+ONLY_OF_WEBCL = re.compile(
     r"enqueue[A-Z]\w+|set(Kernel)?Arg\w*|setCallback|create(Context|CommandQueue|Kernel)\w*"
 )
 QUERY = re.compile(r"get\w*Info")
 
+_CONSTANTS = (
+    webcl.WebCL,
+    webcl.WebCL.type,
+    webcl.WebCL.types,
+    webcl.WebCL.size,
+    webcl.WebCLKernelArgumentTypes,
+)
+_WEBCL_NUMBERS = {
+    **dict.fromkeys(("channelOrder", "channelType", "order", "data_type", "width", "height"), COUNT),
+    "status": COUNT | values.of("neg"),
+}
 _ELEMENTS = (Element, _canvas.HTMLCanvasElement, _canvas.HTMLImageElement)
 _CLASSES = {
     "Element": Element,
@@ -100,7 +113,8 @@ class Hosts:
         self.member = cache(self._member)
         self.element = cache(self._element)
         self.webcl_member = cache(self._webcl_member)
-        self.webcl = Site("webcl")
+        #: The `WebCL` object, and all that is made from it.
+        self.root, self.webcl = Site("webcl"), Site("webcl")
         self.window = Site("window", js.Window)
         self.error = self.instance(js.Error)
 
@@ -153,7 +167,7 @@ class Hosts:
         if isinstance(thing, int | float):
             return values.constant(thing)
         if thing is webcl.WebCL:
-            return values.of(self.webcl)
+            return values.of(self.root)
         if isinstance(thing, Function):
             return self._site("builtin", own(thing)["__code__"], name)
         if isinstance(thing, Namespace) or thing is clu:
@@ -219,31 +233,18 @@ class Hosts:
         kind, lowest, highest = array.what._exact  # noqa: SLF001
         return values.FLOAT if kind is float else values.constant(lowest) | values.constant(highest) | COUNT
 
-    def _webcl_member(self, name: str) -> Value:
-        if name in ("type", "types", "size", "WebCLKernelArgumentTypes"):
-            return values.of(self.webcl)
+    def _webcl_member(self, site: Site, name: str) -> Value | None:
+        """None if WebCL has no such member."""
+        if site is self.root and name in ("type", "types", "size", "WebCLKernelArgumentTypes"):
+            return values.of(self.root)
         if name.isupper():
-            holders = (
-                webcl.WebCL,
-                webcl.WebCL.type,
-                webcl.WebCL.types,
-                webcl.WebCL.size,
-                webcl.WebCLKernelArgumentTypes,
-            )
-            found = [
-                values.constant(int(getattr(holder, name))) for holder in holders if hasattr(holder, name)
-            ]
-            known = hasattr(webcl.WebCL, name)
-            return (
-                found[0]
-                if known
-                else Value(frozenset().union(*(each.atoms for each in found)), 21, 21) | UNDEFINED
-            )
-        return (
-            self._site("builtin", self.webcl, name)
-            if name in WEBCL_MEMBERS and name != "status" and _is_method(name)
-            else ANY
-        )
+            found = [values.constant(int(getattr(each, name))) for each in _CONSTANTS if hasattr(each, name)]
+            return reduce(or_, found) if found else None
+        if name in _WEBCL_NUMBERS:
+            return _WEBCL_NUMBERS[name]
+        if name not in WEBCL_MEMBERS or name in ("type", "size"):
+            return None
+        return self._site("builtin", self.webcl, name) if WEBCL_METHOD.fullmatch(name) else ANY
 
     def webcl_result(self, method: str, query: str) -> Value:
         """`query` is the name of the last argument."""
@@ -279,9 +280,3 @@ class Hosts:
 
 
 _MISSING: Any = object()
-
-
-def _is_method(name: str) -> bool:
-    return bool(
-        re.match("get|set|create|en|release|build|finish|flush|wait|unload|validate|abort|WebCL", name)
-    )

@@ -198,7 +198,7 @@ class Inference:
             case "regex":
                 return self.hosts.instance(js.RegExp)
             case "library":
-                return values.of(self.hosts.webcl) if node.text == "WebCL" else self.hosts.reflect(clu, "clu")
+                return values.of(self.hosts.root) if node.text == "WebCL" else self.hosts.reflect(clu, "clu")
             case "name":
                 value = heap.global_value(variable_of(node))
                 return value if self._complete or variable_of(node).kind != "global" or value.atoms else GIVEN

@@ -13,6 +13,7 @@ from webcl._porting.translate.tree import Node
 from webcl._porting.translate.values import ABSENT, Site, Value
 from webcl.js import _arrays, _canvas, _objects, _window
 from webcl.js._elements import Element
+from webcl.js._errors import WEBCL_METHOD
 
 _ARRAYS = ("array", "list", "elements", "typed")
 _LATER = (
@@ -75,6 +76,8 @@ class Members:
 
     def reads_plainly(self, holder: Value, name: str, *, tested: bool) -> bool:
         """`tested` says that the program expects the member to be missing at times."""
+        if WEBCL_METHOD.fullmatch(name) and name in hosts.WEBCL_MEMBERS and not tested:
+            holder = holder.without(*values.NUMBER, "bool")  # As in `queue = 0`, for a queue that is gone.
         if not is_attribute(name) or not holder.words.only(ABSENT, "any", "given"):
             return False
         if holder.unknown and (tested or name in self._added):
@@ -95,7 +98,7 @@ class Members:
         if site.kind == "webcl":
             known = name in hosts.WEBCL_MEMBERS or name in self._context.calls.defined
             return not tested and (
-                known or (name.isupper() and bool(self._context.hosts.webcl_member(name).may("int")))
+                known or (name.isupper() and self._context.hosts.webcl_member(site, name) is not None)
             )
         if site.kind == "function":
             return False

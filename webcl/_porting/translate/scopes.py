@@ -20,6 +20,12 @@ class Scopes:
         self._loops = 0
         self._enter(top)
         self.names = {variable.name for function in self.functions for variable in function.variables}
+        #: The names of the properties that the program sets.
+        self.properties = {
+            node.kids[0].text
+            for node in top.node.walk(functions=True)
+            if node.kind == "pair" or (node.kind == "assign" and node.kids[0].kind == "member")
+        }
         for function in self.functions:
             self._name(function)
 
