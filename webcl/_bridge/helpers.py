@@ -4,8 +4,6 @@ import base64
 import io
 from types import SimpleNamespace
 
-import numpy as np
-
 from webcl import clu
 from webcl._bridge.table import Table, hidden_interface
 from webcl._extensions.html.pictures import pixels_of
@@ -26,18 +24,10 @@ def decodeImage(file: Array) -> list[object] | None:
 
 def encodeImage(suffix: str, pixels: Array, width: int, height: int, pitch: int, depth: int) -> str | None:
     """A file, in base64, from FreeImage's pixels: BGR or BGRA, with the bottom row first. None if it cannot be."""
-    from PIL import Image
+    from webcl.js._node_image import encoded
 
-    kind, file = Image.registered_extensions().get(suffix.lower()), io.BytesIO()
-    try:
-        mode, order = {8: ("L", "L"), 24: ("RGB", "BGR"), 32: ("RGBA", "BGRA")}[depth]
-        picture = Image.frombytes(
-            mode, (width, height), np.asarray(pixels).tobytes(), "raw", order, pitch, -1
-        )
-        (picture.convert("RGB") if kind == "JPEG" else picture).save(file, kind)
-    except (OSError, ValueError, KeyError):
-        return None
-    return base64.b64encode(file.getvalue()).decode()
+    file = encoded(suffix, pixels, width, height, pitch, depth)
+    return None if file is None else base64.b64encode(file).decode()
 
 
 def add_to(table: Table, *, images: bool) -> SimpleNamespace:

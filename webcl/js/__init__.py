@@ -17,6 +17,7 @@ from webcl.js._arrays import (
     Uint16Array,
     Uint32Array,
 )
+from webcl.js._buffer import Buffer
 from webcl.js._canvas import Image, ImageData
 from webcl.js._console import alert, console
 from webcl.js._dates import Date, performance
@@ -35,7 +36,7 @@ from webcl.js._loop import (
     setTimeout,
 )
 from webcl.js._members import delete, get, has, instanceof, keys, of, put, typeof
-from webcl.js._node import Buffer, process, require
+from webcl.js._node import process, require
 from webcl.js._numbers import (
     Boolean,
     Infinity,

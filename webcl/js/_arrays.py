@@ -1,6 +1,7 @@
 """Arrays and typed arrays that are indexed as JavaScript's are: outside them a read is `undefined`."""
 
 import functools
+import inspect
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Self
 
@@ -42,6 +43,7 @@ def is_member(array: "np.ndarray[Any, Any]", name: str) -> bool:
     """Whether JavaScript's class has this member, and not only NumPy's."""
     return (
         not name.startswith("_")
+        and name not in ("prototype", "of", "from_")
         and hasattr(array, name)
         and (name in ("fill", "sort") or not hasattr(np.ndarray, name))
     )
@@ -202,6 +204,8 @@ def _numbers(source: Any) -> Any:
 class _Indexed(PlainResults):
     """Comes before a typed array of `webcl`, and drops the stores that NumPy would refuse or put at the end."""
 
+    prototype: ClassVar[Object]
+
     def __new__(cls, source: Any = 0, byteOffset: Any = 0, length: Any = undefined) -> Self:
         if source is None or isinstance(source, str | float | Undefined):
             source = to_integer(source)
@@ -219,7 +223,11 @@ class _Indexed(PlainResults):
         if (index := to_index(key)) is not None:
             return self[index]
         name = to_text(key)
-        return getattr(self, name) if name in vars(self) or is_member(self, name) else undefined
+        return (
+            getattr(self, name)
+            if is_member(self, name) and name not in vars(self)
+            else vars(self).get(name, undefined)
+        )
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if type(key) is int:
@@ -284,3 +292,19 @@ class Float32Array(_Indexed, typed_arrays.Float32Array):
 
 class Float64Array(_Indexed, typed_arrays.Float64Array):
     pass
+
+
+def _own_method(name: str) -> Function:
+    return Function(lambda this, *arguments: call(getattr(this, name), this, *arguments))
+
+
+def _give_prototype(kind: type[_Indexed]) -> None:
+    sample = kind()
+    names = [name for name in dir(kind) if is_member(sample, name) and inspect.isroutine(getattr(kind, name))]
+    kind.prototype = Object({name: _own_method(name) for name in names}, constructor=kind)
+    mark(kind.prototype, "__hidden__", *own(kind.prototype))
+
+
+TYPED = {kind.__name__: kind for kind in _Indexed.__subclasses__()}
+for _kind in TYPED.values():
+    _give_prototype(_kind)

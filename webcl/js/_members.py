@@ -1,6 +1,7 @@
 """The members of any value, for when it may be a string, a number, a plain function or one of WebCL's objects."""
 
 from collections.abc import Iterator
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from webcl._arrays.typed_arrays import TypedArray
 from webcl._idl.coercion import to_integer, to_text, truthy, undefined
 from webcl.js import _objects as objects
-from webcl.js._arrays import Array, has_index, is_member
+from webcl.js._arrays import TYPED, Array, has_index, is_member
 from webcl.js._numbers import Boolean, Number
 from webcl.js._objects import Bound, Function, Namespace, Object, call, chain, own, to_index, unbound
 from webcl.js._strings import String
@@ -26,6 +27,8 @@ def _is_indexed(target: object) -> bool:
 def prototype_of(target: Any) -> Any:
     if isinstance(target, Object):
         return target.__proto__
+    if isinstance(target, TypedArray):
+        return TYPED[next(kind.__name__ for kind in type(target).__mro__ if kind.__name__ in TYPED)].prototype
     kinds: tuple[tuple[Any, Any], ...] = (
         (str, String),
         (bool, Boolean),
@@ -49,9 +52,9 @@ def get(target: Any, key: object) -> Any:
     if name == "length" and _is_indexed(target):
         return len(target)
     if isinstance(target, list | np.ndarray):
-        if name in getattr(target, "__dict__", ()) or (
-            isinstance(target, np.ndarray) and is_member(target, name)
-        ):
+        if name in getattr(target, "__dict__", ()):
+            return vars(target)[name]
+        if isinstance(target, np.ndarray) and is_member(target, name):
             return getattr(target, name)
     elif not objects.is_primitive(target):
         if (value := getattr(target, name, undefined)) is not undefined:
@@ -73,6 +76,9 @@ def put(target: Any, key: object, value: Any) -> Any:
             target.extend([undefined] * (index + 1 - len(target)))
         if index < len(target):
             target[index] = value
+    elif isinstance(target, TypedArray):  # NumPy has its own meaning for names such as `size` and `shape`.
+        if not isinstance(getattr(type(target), to_text(key), None), property):
+            vars(target)[to_text(key)] = value
     elif not objects.is_primitive(target):
         setattr(target, to_text(key), value)
     return value
@@ -210,17 +216,28 @@ class _ObjectMethods:
         return this
 
 
+def _lent(function: Any, receiver: object) -> Any:
+    """The function that is to be called on `receiver`. Python's own methods keep the object that they were read from."""
+    if type(function) is not MethodType or function.__self__ is receiver:
+        return function
+    owner, name = function.__self__, function.__name__
+    if isinstance(owner, list):
+        return get(Array.prototype, name)
+    is_like = type(receiver) is type(owner) or isinstance(owner, TypedArray)
+    return get(receiver, name) if is_like else function
+
+
 @objects.methods(Function.prototype)
 class _FunctionMethods:
     def call(this: Any, receiver: object, *arguments: object) -> Any:
-        return call(this, receiver, *arguments)
+        return call(_lent(this, receiver), receiver, *arguments)
 
     def apply(this: Any, receiver: object, arguments: Any) -> Any:
         count = to_integer(get(arguments, "length")) if truthy(arguments) else 0
-        return call(this, receiver, *(get(arguments, index) for index in range(count)))
+        return call(_lent(this, receiver), receiver, *(get(arguments, index) for index in range(count)))
 
     def bind(this: Any, receiver: object, *first: object) -> Any:
-        return lambda *rest: call(this, receiver, *first, *rest)
+        return lambda *rest: call(_lent(this, receiver), receiver, *first, *rest)
 
     def toString(this: Any) -> str:
         raise objects.Untranslated("a function's JavaScript source is not kept")

@@ -1,7 +1,6 @@
-"""What scripts use of Node: `process`, `Buffer`, and a few modules."""
+"""What scripts use of Node: `process`, and a few modules."""
 
 import atexit
-import base64
 import errno
 import os
 import sys
@@ -9,54 +8,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn
 
 from webcl import _repeatable
 from webcl._idl.coercion import identical, to_integer, to_number, to_text, truthy, undefined
-from webcl.js._arrays import Array, Uint8Array
+from webcl.js._arrays import Array
+from webcl.js._buffer import Buffer
 from webcl.js._console import write
 from webcl.js._errors import Error
 from webcl.js._inspect import formatted, inspected
 from webcl.js._loop import loop
 from webcl.js._members import get
+from webcl.js._node_image import NodeImage
 from webcl.js._objects import Host, Object, Untranslated, as_function, call, own
 from webcl.js._operators import equal
-from webcl.js._strings import whole_characters
-
-_CODECS = {"utf8": "utf-8", "utf-8": "utf-8", "ascii": "latin-1", "latin1": "latin-1", "binary": "latin-1"}
-
-
-def _codec(encoding: object) -> str:
-    if (name := to_text(encoding or "utf8").lower()) not in _CODECS:
-        raise Untranslated(f"webcl.js has the encodings {', '.join(_CODECS)}, got {name}")
-    return _CODECS[name]
-
-
-class Buffer(Uint8Array):
-    """Node's bytes."""
-
-    def __new__(cls, source: Any = 0, *rest: Any) -> Self:
-        if isinstance(source, str):
-            return super().__new__(cls, bytearray(whole_characters(source).encode(_codec(rest and rest[0]))))
-        return super().__new__(cls, source, *rest)
-
-    @classmethod
-    def alloc(cls, size: float, fill: float = 0) -> Self:
-        return cls(size).fill(fill)
-
-    @classmethod
-    def from_(cls, source: Any, *rest: Any) -> Self:
-        """JavaScript's `from`."""
-        return cls(source, *rest)
-
-    def slice(self, begin: Any = 0, end: Any = undefined) -> Self:
-        return self.subarray(begin, end)
-
-    def toString(self, encoding: object = "utf8", begin: Any = 0, end: Any = undefined) -> str:
-        data = self.subarray(begin, end).tobytes()
-        if encoding in ("hex", "base64"):
-            return data.hex() if encoding == "hex" else base64.b64encode(data).decode()
-        return data.decode(_codec(encoding), "replace")
 
 
 class _Stream(Host):
@@ -94,6 +59,13 @@ class _Process(Host):
     def hrtime(self, since: Any = (0, 0)) -> Array:
         seconds, nanoseconds = since or (0, 0)
         return Array.from_(divmod(int(_repeatable.now() * 1e6) - seconds * 10**9 - nanoseconds, 10**9))
+
+    def memoryUsage(self) -> Object:
+        """Python has no heap of V8's kind, so each figure is the most memory that the process has held."""
+        import resource
+
+        size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return Object(rss=size, heapTotal=size, heapUsed=size)
 
     def nextTick(self, callback: object, *arguments: object) -> None:
         loop.posted.put(partial(call, callback, undefined, *arguments))
@@ -202,11 +174,17 @@ class _assert(Host):
         self(identical(a, b), message or f"{inspected(a)} !== {inspected(b)}")
 
 
-MODULES: dict[str, Host] = {"fs": _fs(), "path": _path(), "util": _util(), "assert": _assert()}
+MODULES: dict[str, Host] = {
+    "fs": _fs(),
+    "path": _path(),
+    "util": _util(),
+    "assert": _assert(),
+    "node-image": NodeImage(),
+}
 
 
 def require(name: str) -> Any:
-    """The part that we have of Node's `fs`, `path`, `util` or `assert`."""
+    """The part that we have of Node's `fs`, `path`, `util` or `assert`, or of node-image."""
     if (module := MODULES.get(name.removeprefix("node:"))) is None:
         raise Untranslated(f"webcl.js has the modules {', '.join(MODULES)}, got {name!r}")
     return module

@@ -27,7 +27,9 @@ NAME = "WEBCL_html_video"
 
 def is_video(value: object) -> TypeGuard[Picture]:
     return pictures.is_pillow(value) or (
-        hasattr(value, "currentFrame") and hasattr(value, "width") and hasattr(value, "height")
+        callable(getattr(value, "currentFrame", None))
+        and hasattr(value, "width")
+        and hasattr(value, "height")
     )
 
 

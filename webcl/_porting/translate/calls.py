@@ -284,9 +284,10 @@ class Calls:
 
     def method(self, node: Node, receiver: Value, name: str, operands: list[Operand]) -> Value:
         arguments, result = [each.value for each in operands], NOTHING
+        owners: dict[Value, list[Site]] = defaultdict(list)
         for site in receiver.sites:
             if not self._is_modelled(site, name):
-                result |= self.call(node, self._heap.member(values.of(site), name), values.of(site), operands)
+                owners[self._heap.member(values.of(site), name)].append(site)
             elif site.kind == "function":
                 first, *rest = arguments or [UNDEFINED]
                 more = (
@@ -302,6 +303,8 @@ class Calls:
                 )
             else:
                 result |= self._array_method(node, site, name, arguments)
+        for callee, sites in owners.items():
+            result |= self.call(node, callee, values.of(*sites), operands)
         words = receiver.words.without(*values.ABSENT)
         if words.unknown and known.ONLY_OF_WEBCL.fullmatch(name) and name not in self.defined:
             return result | self._webcl(node, name, arguments)

@@ -168,13 +168,16 @@ class Heap:
                 return stored | UNDEFINED | (NOTHING if name.isupper() or name in self._defined else ANY)
             return found if name.isupper() else found | self.read(self.field(site, name))
         if site.kind in ("array", "list", "elements"):
-            if name in _arrays.METHODS or name in own_members(js.Object):
+            if name in _arrays.METHODS or name in _OF_OBJECTS:
                 self.escape(values.of(site))
                 return ANY
             return stored | self.extension(name)
         found = self.built_in(site, name)
+        if found is None and site.kind == "typed":
+            inherited = self._hosts.inherited(site.what.prototype, name)
+            return stored | (self.extension(name) if inherited is None else inherited)
         if found is None:
-            is_complete = site.kind in ("window", "typed") or site.what in (js.Math, js.JSON)
+            is_complete = site.kind == "window" or site.what in (js.Math, js.JSON)
             return stored | (UNDEFINED if is_complete else ANY)
         # An element converts what is stored in its own properties.
         return found if site.what is Element and not found.sites else found | stored
@@ -189,7 +192,7 @@ class Heap:
         if site.kind == "function":
             if name == "prototype":
                 return NOTHING
-            if name in own_members(js.Function) or name in ("name", "length"):
+            if name in _OF_FUNCTIONS or name in ("name", "length"):
                 self.escape(values.of(site) if name not in ("name", "length") else NOTHING)
                 return ANY
             return self.extension(name)
@@ -277,5 +280,5 @@ def _is_crowded(value: Value) -> bool:
     return arrays > _MOST_ARRAYS or len(value.sites) - arrays > _MOST_OBJECTS
 
 
-def own_members(kind: type[js.Object]) -> list[str]:
-    return [name for holder in (kind.prototype, js.Object.prototype) for name in vars(holder)]
+_OF_OBJECTS = frozenset(vars(js.Object.prototype))
+_OF_FUNCTIONS = _OF_OBJECTS | vars(js.Function.prototype).keys()

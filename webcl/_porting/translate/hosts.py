@@ -16,6 +16,7 @@ from webcl._porting.translate.values import ANY, BOOL, COUNT, NOTHING, NULL, STR
 from webcl.js import _canvas, _window
 from webcl.js._elements import Element
 from webcl.js._errors import WEBCL_METHOD
+from webcl.js._node_image import Bitmap
 from webcl.js._objects import Function, Namespace, Object, chain, own
 
 #: The members of WebCL's interfaces.
@@ -54,6 +55,8 @@ _CLASSES = {
     "ImageData": js.ImageData,
     "Uint8ClampedArray": js.Uint8ClampedArray,
     "ArrayBuffer": webcl.ArrayBuffer,
+    "Buffer": js.Buffer,
+    "Bitmap": Bitmap,
 }
 _WORDS = {
     "int": values.of("int", "wide", *values.SIGNS, bits=values.FEW),
@@ -61,6 +64,7 @@ _WORDS = {
     "bool": BOOL,
     "str": STR,
     "NoReturn": NOTHING,
+    "Undefined": UNDEFINED,
 }
 #: Milliseconds since 1970 have more bits than this, but their differences have fewer.
 TIME = values.of("int", "wide", "zero", "pos", bits=34)

@@ -29,18 +29,16 @@ def accumulates(assignment: Node) -> bool:
 
 
 def borrowed(call: Node) -> str:
-    """The name in `Array.prototype.name.call(array, ...)`, or "" for any other call."""
+    """The name in `Array.prototype.name.call(array, ...)` or `[].name.call(array, ...)`, or "" for any other call."""
     path, node = [], call.kids[0]
     while node.kind == "member":
         path.append(node.text)
         node = node.kids[0]
-    fits = (
-        call.kind == "call"
-        and call.kids[1:]
-        and node.is_global("Array")
-        and path[::2] == ["call", "prototype"]
+    is_of_arrays = (node.is_global("Array") and path[2:] == ["prototype"]) or (
+        node.kind == "array" and not node.kids and len(path) == 2
     )
-    return path[1] if fits and len(path) == 3 and not any(kid.kind == "spread" for kid in call.kids) else ""
+    fits = is_of_arrays and call.kind == "call" and call.kids[1:] and path[0] == "call"
+    return path[1] if fits and not any(kid.kind == "spread" for kid in call.kids) else ""
 
 
 def has_own(arrays: Value, name: str, count: int) -> bool:

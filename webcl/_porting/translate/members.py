@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from webcl import js
+from webcl._arrays.typed_arrays import TypedArray
 from webcl._porting.translate import hosts, values
 from webcl._porting.translate.context import Context
 from webcl._porting.translate.flow import counter_of
@@ -150,7 +151,8 @@ class Members:
         )
 
     def writes_plainly(self, holder: Value, name: str) -> bool:
-        return is_attribute(name) and holder.words.only(ABSENT, "any", "given")
+        is_numpys = hasattr(TypedArray, name) and any(site.kind == "typed" for site in holder.sites)
+        return is_attribute(name) and not is_numpys and holder.words.only(ABSENT, "any", "given")
 
     def is_subscriptable(self, holder: Value) -> bool:
         return holder.words.only(ABSENT, "given") and all(

@@ -129,6 +129,9 @@ class Statements:
                 ]
             case "unary" if node.text in ("!", "void"):
                 return self._effect(kids[0])
+            case "assign" if self._is_import(node):
+                self._expressions.write(kids[kids[0].text != "webcl"])
+                return []
             case "assign" if (
                 not node.text
                 and kids[0].kind == "name"
@@ -140,6 +143,18 @@ class Statements:
                 with _replaced({step: step.kids[0] for step in steps}, node):
                     return [self._expressions.assignments.statement(each) for each in (node, *steps)]
         return [self._expressions.write(node).text]
+
+    def _is_import(self, node: Node) -> bool:
+        """Whether it gives a library the global name that the port imports it by."""
+        target, value = node.kids
+        return (
+            value.kind == "library"
+            and target.variable is not None
+            and target.variable.owner.parent is None
+            and target.text in (value.text, value.text.lower())
+            and len(target.variable.writes) == 1
+            and not target.variable.unset
+        )
 
     def _later_steps(self, node: Node) -> list[Node]:
         """The `k++` and `j++` of `a[k++] = b[j++]`, which may come after it if nothing can tell the difference."""
