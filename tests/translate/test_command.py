@@ -117,3 +117,13 @@ def test_within_the_limits(port, tmp_path):
         port(f"var n = 399, text = {lines};\n{branches}\nconsole.log(text.length, n{' + n' * 400});")[0] == 0
     )
     assert printed_by((tmp_path / "a.py").read_text(), tmp_path) == f"16000 {-399 * 401}\n"
+
+
+def test_a_page_may_name_its_files_in_the_wrong_case(port, tmp_path):
+    (tmp_path / "Lib").mkdir()
+    (tmp_path / "Lib" / "Kernel.cl").write_text("text")
+    (tmp_path / "Lib" / "Load.js").write_text(
+        'var r = new XMLHttpRequest(); r.open("GET", "lib/kernel.CL", false); r.send(); alert(r.responseText);'
+    )
+    port('<script src="lib/load.js"></script>', name="a.html")
+    assert printed_by((tmp_path / "a.py").read_text(), tmp_path) == "text\n"

@@ -3,9 +3,10 @@
 import codecs
 import posixpath
 import re
-from functools import reduce
 from pathlib import Path
 from urllib.parse import unquote
+
+from webcl._addresses import in_any_case
 
 #: What must stay ahead of our script. After anything else a browser ignores the doctype, and XML has only one root.
 _PROLOGUES = {
@@ -19,20 +20,11 @@ _RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 def find(folder: Path, path: str) -> Path | None:
     """The file or folder that a URL's path names, unless that is hidden or, even by a link, outside `folder`."""
     try:
-        found = reduce(_entry, posixpath.normpath(f"/{unquote(path)}").split("/"), folder).resolve()
+        found = in_any_case(folder, posixpath.normpath(f"/{unquote(path)}")).resolve()
         is_hidden = any(part.startswith(".") for part in found.relative_to(folder).parts)
         return found if not is_hidden and (found.is_file() or found.is_dir()) else None
     except (OSError, ValueError, RuntimeError):
         return None
-
-
-def _entry(folder: Path, name: str) -> Path:
-    """Pages that were written on macOS or Windows often have a name in the wrong case."""
-    if (folder / name).exists():
-        return folder / name
-    return min(
-        (each for each in folder.iterdir() if each.name.casefold() == name.casefold()), default=folder / name
-    )
 
 
 def with_client(page: bytes, address: str, kind: str = "text/html") -> bytes:

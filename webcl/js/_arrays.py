@@ -44,8 +44,8 @@ def is_member(array: "np.ndarray[Any, Any]", name: str) -> bool:
     return (
         not name.startswith("_")
         and name not in ("prototype", "of", "from_")
-        and hasattr(array, name)
         and (name in ("fill", "sort") or not hasattr(np.ndarray, name))
+        and hasattr(array, name)
     )
 
 

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from webcl._addresses import in_any_case
 from webcl._idl.coercion import to_text, truthy, undefined
 from webcl.js import _elements as elements
 from webcl.js._arrays import Array, Uint8Array
@@ -37,7 +38,7 @@ class Document(Element):
         if parts.scheme or parts.netloc:
             raise Untranslated(f"webcl.js loads only the page's own files, got {to_text(address)[:60]}")
         path = urllib.parse.unquote(parts.path)
-        return self._site / path.lstrip("/") if path.startswith("/") else self._folder / path
+        return in_any_case(self._site if path.startswith("/") else self._folder, path)
 
     def _part(self, tag: str) -> Element:
         return self.querySelector(tag) or self.appendChild(elements.create(tag))

@@ -217,7 +217,7 @@ class _ObjectMethods:
 
 
 def _lent(function: Any, receiver: object) -> Any:
-    """The function that is to be called on `receiver`. Python's own methods keep the object that they were read from."""
+    """The function to call on `receiver`. Python's own methods keep the object that they were read from."""
     if type(function) is not MethodType or function.__self__ is receiver:
         return function
     owner, name = function.__self__, function.__name__

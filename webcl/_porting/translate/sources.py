@@ -7,6 +7,7 @@ import urllib.parse
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from webcl._addresses import in_any_case
 from webcl._porting.translate.pages import Handler, Page, Script
 from webcl._porting.translate.parser import function_of, parse
 from webcl._porting.translate.tree import Function, Node, Place, PortError
@@ -117,7 +118,7 @@ class _Gatherer:
             self._skipped.append((script.place, f"the library {script.address!r}"))
             return nothing
         path = urllib.parse.unquote(address.path)
-        file = (self._root / path.lstrip("/") if path.startswith("/") else self._file.parent / path).resolve()
+        file = in_any_case(self._root if path.startswith("/") else self._file.parent, path).resolve()
         if not file.is_relative_to(self._root):
             raise PortError(
                 f"{script.place}: the script {script.address!r} is outside {self._root}; "
