@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 from webcl import clu, js
@@ -97,6 +97,7 @@ class Calls:
         nodes = list(scopes.top.node.walk(functions=True))
         #: The names of the properties that the program sets, reads, and may delete.
         self.defined = scopes.properties
+        self._conversions = sorted(self.defined & {"toString", "valueOf"})
         targets = {node.kids[0] for node in nodes if node.kind == "assign"}
         self.read = {node.text for node in nodes if node.kind == "member" and node not in targets}
         removed = [node.kids[0] for node in nodes if (node.kind, node.text) == ("unary", "delete")]
@@ -206,27 +207,31 @@ class Calls:
             result |= ANY
         return result
 
-    def convert(self, value: Value, node: Node, seen: set[Site] | None = None) -> None:
+    def convert(self, value: Value, node: Node) -> None:
         """Notes the calls that turning objects into numbers or text may make."""
-        names = self.defined & {"toString", "valueOf"}
-        if not names:
-            return
-        seen = set() if seen is None else seen
-        if value.may("any"):
-            self.unknown.add(node)
-        for site in value.sites:
-            if site.kind == "object":
-                for name in names:
-                    methods = self._heap.member(values.of(site), name)
-                    self._call_back(
-                        node,
-                        methods.without(*(each for each in methods.sites if each.kind != "function")),
-                        values.of(site),
-                        [],
-                    )
-            elif site.kind == "array" and site not in seen:
-                seen.add(site)
-                self.convert(self._heap.items(site), node, seen)
+        if self._conversions and (methods := self._converters(value)).atoms:
+            self.callees[node].update(site.what for site in methods.sites)
+            self.unknown.update([node] * methods.unknown)
+
+    def _converters(self, value: Value) -> Value:
+        found = [
+            self._heap.look_up(site, partial(self._find_converters, site))
+            for site in value.sites
+            if site.kind in ("object", "array")
+        ]
+        return _join(found) | (ANY if value.may("any") else NOTHING)
+
+    def _find_converters(self, site: Site) -> Value:
+        if site.kind == "array":
+            return self._converters(self._heap.items(site))
+        methods = _join([self._heap.member(values.of(site), name) for name in self._conversions])
+        functions = [each for each in methods.sites if each.kind == "function"]
+        for function in functions:
+            usage = self.enter(function.what, values.of(site), [])
+            usage.fewest, usage.result_is_used = 0, True
+        if methods.unknown:
+            self._heap.escape(values.of(site))
+        return values.of(*functions) | (ANY if methods.unknown else NOTHING)
 
     def call(self, node: Node, callee: Value, this: Value, operands: list[Operand]) -> Value:
         arguments, result = [each.value for each in operands], NOTHING

@@ -12,7 +12,7 @@ from webcl._porting.translate import values
 from webcl._porting.translate.hosts import Hosts
 from webcl._porting.translate.scopes import Scopes
 from webcl._porting.translate.tree import Function, Node, Variable
-from webcl._porting.translate.values import ANY, GIVEN, NOTHING, UNDEFINED, Cell, Site, Value
+from webcl._porting.translate.values import ANY, GIVEN, NOTHING, UNDEFINED, Cell, Lookup, Site, Value
 from webcl.js import _arrays
 from webcl.js._elements import Element
 from webcl.js._objects import to_index
@@ -23,16 +23,18 @@ ITEMS, COMPUTED, EVERY, PARENT = "[0]", "[name]", "[all]", "[prototype]"
 _ESCAPE = "[escape]"
 #: How often a number's size may grow before it is taken to grow without end.
 _MOST_GROWTHS = 12
-#: What is in a cell with more objects or arrays than this is no longer told apart, which bounds the work.
-_MOST_OBJECTS, _MOST_ARRAYS = 16, 64
+#: What is in a cell with more objects, arrays or sources of -0 than this is no longer told apart, which bounds the work.
+_MOST_OBJECTS, _MOST_ARRAYS, _MOST_ZEROS = 16, 64, 32
 
 
 class Heap:
     def __init__(self, scopes: Scopes, hosts: Hosts, release: Callable[[Site], None]) -> None:
         """`release` is told of each function that escapes."""
         self.current = scopes.top
-        #: The functions that must be looked at again.
-        self.waiting: dict[Function, None] = {}
+        self.reader: Function | Lookup = scopes.top
+        #: The functions and lookups that must be looked at again.
+        self.waiting: dict[Function | Lookup, None] = {}
+        self._lookups: dict[object, Lookup] = {}
         #: The arrays that are used as more than a list of values for WebCL.
         self.handled: set[Site] = set()
         #: What is stored in unknown objects, and the names that are read from them.
@@ -46,15 +48,29 @@ class Heap:
         self._scopes, self._hosts, self._release = scopes, hosts, release
 
     def read(self, cell: Cell) -> Value:
-        cell.readers[self.current] = None
+        cell.readers[self.reader] = None
         return cell.value
 
+    def look_up(self, key: object, find: Callable[[], Value]) -> Value:
+        if (lookup := self._lookups.get(key)) is None:
+            lookup = self._lookups[key] = Lookup(Cell(), find)
+            self.refresh(lookup)
+        return self.read(lookup.cell)
+
+    def refresh(self, lookup: Lookup) -> None:
+        outer, self.reader, cell = self.reader, lookup, lookup.cell
+        found = lookup.find()
+        self.reader = outer
+        if (joined := self.join(cell.value, found)) != cell.value:
+            cell.value = joined
+            self.waiting.update(cell.readers)
+
     def write(self, cell: Cell, value: Value) -> None:
-        joined = cell.value | value
+        joined = self.join(cell.value, value)
         if cell.crowded or _is_crowded(joined):
             cell.crowded = True
             self.escape(joined)
-            joined = cell.value | value.words | ANY
+            joined = self.join(cell.value, value.words | ANY)
         if joined == cell.value:
             return
         if (joined.bits, joined.whole) != (cell.value.bits, cell.value.whole):
@@ -67,6 +83,15 @@ class Heap:
         self.waiting.update(cell.readers)
         if cell.escapes:
             self.escape(value)
+
+    def join(self, a: Value, b: Value) -> Value:
+        """`a | b`, without the operations whose -0 is settled. If many are left, they are all settled now."""
+        joined = a | b
+        if not joined.zeros:
+            return joined
+        if len(joined.zeros - self.signed) > _MOST_ZEROS:
+            self.observe(joined)
+        return joined._replace(zeros=joined.zeros - self.signed)
 
     def observe(self, value: Value) -> None:
         """Notes that the sign of a zero would make a difference here."""
@@ -152,16 +177,19 @@ class Heap:
                 )
                 value |= self.extension(name) if found is None else found
         for site in holder.sites:
-            value |= self._member(site, name, set())
+            value |= self._member(site, name)
         return value
 
-    def _member(self, site: Site, name: str, seen: set[Site]) -> Value:
+    def _member(self, site: Site, name: str) -> Value:
+        return self.look_up((site, name), lambda: self._find_member(site, name))
+
+    def _find_member(self, site: Site, name: str) -> Value:
         self.handled.add(site)
         if name == "length" and site.kind in ("array", "list", "elements", "typed"):
             return values.COUNT
         stored = self.read(self.field(site, name)) | self._extra(site, name)
         if site.kind in ("object", "function"):
-            return stored if name in site.certain else stored | self._inherited(site, name, seen)
+            return stored if name in site.certain else stored | self._inherited(site, name)
         if site.kind == "webcl":
             found = self._hosts.webcl_member(site, name)
             if found is None:  # The program's own property, or one of a dictionary that WebCL returned.
@@ -187,8 +215,7 @@ class Heap:
             return None
         return None if site.what is self._hosts.webcl else self._hosts.member(site, name)
 
-    def _inherited(self, site: Site, name: str, seen: set[Site]) -> Value:
-        seen.add(site)
+    def _inherited(self, site: Site, name: str) -> Value:
         if site.kind == "function":
             if name == "prototype":
                 return NOTHING
@@ -201,7 +228,7 @@ class Heap:
         for parent in parents.sites:
             if self.has_escaped(parent):
                 self.escape(values.of(site))
-            value |= NOTHING if parent in seen else self._member(parent, name, seen)
+            value |= self._member(parent, name)
         if parents.may("undefined", "null") or not parents.atoms:
             found = self._hosts.inherited(js.Object.prototype, name)
             value |= found if found is not None else UNDEFINED if parents.atoms else NOTHING

@@ -74,8 +74,12 @@ class Inference:
 
     def _settle(self) -> None:
         while self.heap.waiting:
-            function = self.heap.current = next(iter(self.heap.waiting))
+            function = next(iter(self.heap.waiting))
             del self.heap.waiting[function]
+            if not isinstance(function, Function):
+                self.heap.refresh(function)
+                continue
+            self.heap.current = self.heap.reader = function
             self._run(function.body)
             if completes(function.body):
                 self.heap.write(self.calls.of(function).result, UNDEFINED)
@@ -150,7 +154,7 @@ class Inference:
     # Expressions
 
     def _value(self, node: Node) -> Value:
-        value = self.types[node] = self.types[node] | self._evaluate(node)
+        value = self.types[node] = self.heap.join(self.types[node], self._evaluate(node))
         return value
 
     def _operate(self, node: Node) -> Value:

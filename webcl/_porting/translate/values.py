@@ -17,6 +17,7 @@ endless.
 
 import itertools
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -62,7 +63,9 @@ class Value(NamedTuple):
     zeros: frozenset[Node] = frozenset()
 
     def __or__(self, other: "Value") -> "Value":
-        if (
+        if self is NOTHING:
+            return other
+        if other is NOTHING or (
             other.atoms <= self.atoms
             and other.bits <= self.bits
             and other.whole <= self.whole
@@ -110,18 +113,25 @@ class Value(NamedTuple):
 class Cell:
     """A variable or property: all the values that are ever put in it, and the functions that depend on them."""
 
-    value: Value = field(default_factory=Value)
-    readers: dict[Function, None] = field(default_factory=dict)
+    value: Value = field(default_factory=lambda: NOTHING)
+    readers: "dict[Function | Lookup, None]" = field(default_factory=dict)
     escapes: bool = False
     crowded: bool = False
     growths: int = 0
+
+
+class Lookup(NamedTuple):
+    """A cell that follows from others. It is worked out again when they change, and not each time that it is read."""
+
+    cell: Cell
+    find: Callable[[], Value]
 
 
 def of(*atoms: Atom, bits: int = 0) -> Value:
     return Value(frozenset(atoms), bits, min(bits, _DOUBLE) if "int" in atoms else 0)
 
 
-NOTHING = of()
+NOTHING = Value()
 UNDEFINED, NULL, BOOL, STR, ANY, GIVEN = map(of, ("undefined", "null", "bool", "str", "any", "given"))
 COUNT = of("int", "zero", "pos", bits=FEW)
 INT32 = of("int", *SIGNS, bits=31)
