@@ -381,3 +381,35 @@ console.log(a, b, f(0).k, "x" + // text
 //// a variable that is 0 once its object is gone
 var queue = 0;
 try { queue.release(); } catch (e) { console.log(e.name, queue.finish ? "has" : "lacks"); }
+
+//// a second argument is `this` only for the methods of arrays
+function map(f, list) { return list.map(f); }
+var own = { filter: function (f, n) { return f(n); } }, counter = { n: 10 };
+function count(v) { this.n += v; }
+[1, 2].forEach(count, counter);
+console.log(map(function (v) { return v * 2; }, [1, 2]), own.filter(function (v) { return v + 1; }, 4), counter);
+console.log(Array.apply(null, Array(3)).map(Number.prototype.valueOf, 0));
+
+//// arrays and objects that convert themselves
+var w = { toString: function () { return "w"; } }, v = { valueOf: function () { return 2; } }, list = [[w]];
+list.push(v * 3);
+console.log(list + "", v + 1, list == "w,6", parseInt(-0.5));
+
+//// a typed array borrows and lends methods
+Int16Array.prototype.last = function () { return this[this.length - 1]; };
+var a = new Int16Array([5, 10, 1]), b = new a.constructor(3);
+a.set.call(b, a); a.size = 7;
+[].forEach.call(b, function (x, i) { b[i] = x / 2; });
+console.log(b.join(), b.last(), a.size, a.shape, a instanceof Int16Array, a instanceof Int8Array);
+delete Int16Array.prototype.last;
+
+//// dates in a log
+var day = new Date(2014, 0, 2, 15, 4, 5);
+console.log(day.toLocaleDateString(), day.toTimeString().slice(0, 8), day.toLocaleString().replace(/\s/g, " "));
+
+//// more sources of -0 than are told apart
+var n = [0, -1][0], total = 1;
+function see(x) { total = x; return 1 / total; }
+console.log(see(n * -1), see(n * -2), see(n * -3), see(n * -4), see(n * -5), see(n * -6), see(n * -7), see(n * -8),
+  see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n),
+  see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(-n), see(n));

@@ -57,3 +57,11 @@ def test_timers_run_in_order_until_none_is_left():
         run()
     """
     assert output_of(program).split() == ["script", "first", "tick", "tick", "end"]
+
+
+def test_a_group_indents_the_log(capsys):
+    js.console.group("outer")
+    js.console.log("a\nb")
+    js.console.groupEnd()
+    js.console.log("c")
+    assert capsys.readouterr().out == "outer\n  a\n  b\nc\n"

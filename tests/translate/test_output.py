@@ -58,6 +58,17 @@ def test_a_port_reads_beside_its_original(tmp_path):
     assert body_of(source, tmp_path) == textwrap.dedent(expected).strip()
 
 
+def test_a_heading_stays_on_top_and_a_folder_is_named_once(tmp_path):
+    source = "// Licence.\n\n// Load.\nconsole.log(early, __dirname + '/a', __dirname + '/b');\nvar early;"
+    lines = list(filter(None, ported(source, tmp_path).text.splitlines()))
+    assert lines[1] == "# Licence."
+    assert lines[-3:] == [
+        "__dirname = str(Path(__file__).resolve().parent)",
+        "# Load.",
+        'console.log(early, f"{__dirname}/a", f"{__dirname}/b")',
+    ]
+
+
 def test_a_table_keeps_its_rows(tmp_path):
     rows = [", ".join(str(row * 100 + column) for column in range(12)) + "," for row in range(1, 4)]
     source = f"var table = new Int32Array([\n{rows[0]} // one\n// two\n{rows[1]}\n{rows[2]}\n]);"
@@ -79,6 +90,7 @@ def test_a_table_keeps_its_rows(tmp_path):
         ("new Map()", "`Map`"),
         ("[[1]].flat()", "the method `flat`"),
         ("new Date().setHours(1)", "Date.setHours"),
+        ("RegExp.$1", "RegExp.$1"),
         ("document.body.offsetWidth", "an element's offsetWidth"),
         ("/(?<=a+)b/.test('')", "a regular expression that Python lacks"),
         (

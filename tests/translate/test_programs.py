@@ -43,3 +43,19 @@ def test_page(folder):
     assert output_of("-m", "webcl", "port", original, "-o", port, "--eval", CLICK) == f"Wrote {port}\n"
     assert "(3 launches)" in output_of("-m", "webcl", "compare", "--eval", CLICK, original, port)
     assert output_of(port).split() == ["image", "5", "4", "Go", ">", "Frames:", "321"]
+
+
+@needs_node
+def test_script_that_relies_on_conversions(folder):
+    original, port = folder / "original" / "loose.js", folder / "port" / "loose.py"
+    assert output_of("-m", "webcl", "port", original, "-o", port) == f"Wrote {port}\n"
+    assert "(2 launches)" in output_of("-m", "webcl", "compare", original, port, "--", folder / "any.png")
+    assert output_of(port, folder / "b.png") == output_of("-m", "webcl", "run", original, folder / "a.png")
+    assert (folder / "a.png").read_bytes() == (folder / "b.png").read_bytes()
+
+
+@needs_chromium
+def test_forms_and_tables(folder):
+    original, port = folder / "original" / "controls.html", folder / "port" / "controls.py"
+    assert output_of("-m", "webcl", "port", original, "-o", port) == f"Wrote {port}\n"
+    assert output_of(port) == output_of("-m", "webcl", "run", original, "--headless", "--eval", "close()")

@@ -24,6 +24,7 @@ from webcl.js._dates import Date, performance
 from webcl.js._document import XMLHttpRequest, document
 from webcl.js._errors import Error, RangeError, ReferenceError, SyntaxError, TypeError, caught, thrown
 from webcl.js._events import Event
+from webcl.js._forms import Option
 from webcl.js._json import JSON
 from webcl.js._loop import (
     clearInterval,
@@ -75,6 +76,7 @@ __all__ = [
     "NaN",
     "Number",
     "Object",
+    "Option",
     "RangeError",
     "ReferenceError",
     "RegExp",

@@ -18,13 +18,30 @@ def write(stream: TextIO, text: str) -> Any:
 class _Console(Host):
     def __init__(self) -> None:
         self._started: dict[str, float] = {}
+        self._indent = ""
+
+    def _line(self, *values: object) -> str:
+        return self._indent + formatted(*values).replace("\n", "\n" + self._indent) + "\n"
 
     def log(self, *values: object) -> None:
-        return write(sys.stdout, formatted(*values) + "\n")  # type: ignore[no-any-return]
+        return write(sys.stdout, self._line(*values))  # type: ignore[no-any-return]
 
     def error(self, *values: object) -> None:
-        return write(sys.stderr, formatted(*values) + "\n")  # type: ignore[no-any-return]
+        return write(sys.stderr, self._line(*values))  # type: ignore[no-any-return]
 
+    def group(self, *values: object) -> None:
+        if values:
+            self.log(*values)
+        self._indent += "  "
+
+    def groupEnd(self) -> None:
+        self._indent = self._indent[2:]
+
+    def profile(self, *_: object) -> None:
+        """Does nothing, as when no debugger is open."""
+
+    profileEnd = clear = profile
+    groupCollapsed = group
     info = debug = log
     warn = trace = error
 

@@ -84,6 +84,19 @@ class _DateMethods:
     def toDateString(this: Any) -> str:
         return f"{_moment(this):%a %b %d %Y}"
 
+    def toTimeString(this: Any) -> str:
+        return f"{_moment(this):%H:%M:%S GMT%z (%Z)}"
+
+    def toLocaleDateString(this: Any) -> str:
+        """As in the United States."""
+        return "{0.month}/{0.day}/{0.year}".format(_moment(this))
+
+    def toLocaleTimeString(this: Any) -> str:
+        return f"{_moment(this):%I:%M:%S %p}".removeprefix("0")
+
+    def toLocaleString(this: Any) -> str:
+        return f"{this.toLocaleDateString()}, {this.toLocaleTimeString()}"
+
     def toUTCString(this: Any) -> str:
         return f"{_moment(this, local=False):%a, %d %b %Y %H:%M:%S GMT}"
 

@@ -8,8 +8,9 @@ from typing import Any
 from webcl._addresses import in_any_case
 from webcl._idl.coercion import to_text, truthy, undefined
 from webcl.js import _elements as elements
-from webcl.js._arrays import Array, Uint8Array
-from webcl.js._elements import Element
+from webcl.js import _tables  # noqa: F401
+from webcl.js._arrays import Uint8Array
+from webcl.js._elements import Collection, Element
 from webcl.js._events import EventTarget, fire
 from webcl.js._json import JSON
 from webcl.js._loop import loop
@@ -55,11 +56,22 @@ class Document(Element):
     def documentElement(self) -> Element:
         return self._part("html")
 
+    @property
+    def forms(self) -> list[Element]:
+        return self.getElementsByTagName("form")
+
+    @property
+    def scripts(self) -> list[Element]:
+        return self.getElementsByTagName("script")
+
+    def __getattr__(self, name: str) -> Any:
+        return (not name.startswith("_") and Collection.named(self.forms, name)) or super().__getattr__(name)
+
     def getElementById(self, identifier: object) -> Element | None:
         return next((each for each in self._descendants() if each.id == to_text(identifier) != ""), None)
 
     def getElementsByName(self, name: str) -> list[Element]:
-        return Array.from_(each for each in self._descendants() if each.name == name)
+        return Collection.of_all(each for each in self._descendants() if each.name == name)
 
     def createElement(self, tag: str) -> Element:
         return elements.create(tag)

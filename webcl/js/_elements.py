@@ -2,14 +2,14 @@
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
-from typing import Any
+from typing import Any, Self
 
 from webcl._idl.coercion import to_integer, to_text, truthy
 from webcl.js._arrays import Array
 from webcl.js._events import EventTarget, fire
-from webcl.js._objects import Object, Untranslated
+from webcl.js._objects import Host, Namespace, Untranslated
 
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
 #: The open elements that a tag ends, although their end tags are missing.
@@ -27,7 +27,7 @@ _SELECTOR = re.compile(
 )
 
 #: The classes of the tags that have one of their own.
-KINDS: "dict[str, Callable[[str], Element]]" = {}
+KINDS: "dict[str, type[Element]]" = {}
 
 
 def create(tag: str) -> "Element":
@@ -51,6 +51,51 @@ def _flag(name: str) -> Any:
     return property(read, write)
 
 
+class Collection(Array):
+    """Elements, which can also be found by their ids and names."""
+
+    @classmethod
+    def of_all(cls, elements: "Iterable[Element]") -> Self:
+        return cls(*elements)
+
+    @staticmethod
+    def named(elements: "Iterable[Element]", name: str) -> Any:
+        """The one with this name, or all of them if there are several, as with radio buttons."""
+        found = Collection.of_all(each for each in elements if name in (each.id, each.name))
+        return found if len(found) > 1 else found[0]
+
+    def item(self, index: object) -> Any:
+        return self[to_integer(index)] or None
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "value":
+            return next((each.value for each in self if each.checked), "")
+        return super().__getattr__(name) or self.named(self, name)
+
+
+class _Style(Namespace):
+    """What has not been set is ""."""
+
+    def __getattr__(self, name: str) -> Any:
+        return super().__getattr__(name) or ""
+
+
+class _ClassList(Host):
+    def __init__(self, element: "Element") -> None:
+        self._element = element
+
+    def contains(self, name: str) -> bool:
+        return name in self._element.className.split()
+
+    def add(self, *names: str) -> None:
+        self._element.className = " ".join(dict.fromkeys([*self._element.className.split(), *names]))
+
+    def remove(self, *names: str) -> None:
+        self._element.className = " ".join(
+            each for each in self._element.className.split() if each not in names
+        )
+
+
 class Element(EventTarget):
     """An element, or with the tag `#text` a piece of text."""
 
@@ -60,13 +105,16 @@ class Element(EventTarget):
     TEXT_NODE: int = 3
     ELEMENT_NODE: int = 1
     parentNode: "Element | None" = None
-    style: Object
+    style: Any
+    #: Nothing scrolls, but a page that keeps a log scrolls to its end.
+    scrollTop: int = 0
+    scrollHeight: int = 0
 
     def __init__(self, tag: str, text: str = "") -> None:
         self._tag, self._text = tag, text
         self._attributes: dict[str, str] = {}
         self._children: list[Element] = []
-        self.style = Object()
+        self.style = _Style()
 
     def _descendants(self) -> "Iterator[Element]":
         waiting = self._children[::-1]
@@ -90,11 +138,11 @@ class Element(EventTarget):
 
     @property
     def childNodes(self) -> "list[Element]":
-        return Array.from_(self._children)
+        return Collection.of_all(self._children)
 
     @property
     def children(self) -> "list[Element]":
-        return Array.from_(child for child in self._children if child.nodeType == 1)
+        return Collection.of_all(child for child in self._children if child.nodeType == 1)
 
     @property
     def firstChild(self) -> "Element | None":
@@ -108,6 +156,18 @@ class Element(EventTarget):
     def nextSibling(self) -> "Element | None":
         siblings = self.parentNode._children if self.parentNode else [self]
         return next(iter(siblings[siblings.index(self) + 1 :]), None)
+
+    @property
+    def parentElement(self) -> "Element | None":
+        return self.parentNode
+
+    @property
+    def classList(self) -> _ClassList:
+        return _ClassList(self)
+
+    def replaceChild(self, child: "Element", other: "Element") -> "Element":
+        self.insertBefore(child, other)
+        return self.removeChild(other)
 
     def hasChildNodes(self) -> bool:
         return bool(self._children)
@@ -145,7 +205,7 @@ class Element(EventTarget):
             self._children = []
             self._add_text(text)
 
-    text = innerText = nodeValue = data = textContent
+    text = innerText = nodeValue = wholeText = data = textContent
 
     def _add_text(self, text: str) -> None:
         if self._children and self._children[-1].nodeType == 3:
@@ -193,57 +253,43 @@ class Element(EventTarget):
         self._attributes.pop(name.lower(), None)
 
     def getElementsByTagName(self, tag: str) -> "list[Element]":
-        return Array.from_(each for each in self._descendants() if tag.lower() in ("*", each._tag))
+        return Collection.of_all(each for each in self._descendants() if tag.lower() in ("*", each._tag))
 
     def getElementsByClassName(self, name: str) -> "list[Element]":
-        return Array.from_(each for each in self._descendants() if name in each.className.split())
+        return Collection.of_all(each for each in self._descendants() if name in each.className.split())
 
     def querySelectorAll(self, selector: str) -> "list[Element]":
+        outer, _, inner = selector.strip().partition(" ")
+        if inner and "[" not in outer:
+            found = {
+                each for parent in self.querySelectorAll(outer) for each in parent.querySelectorAll(inner)
+            }
+            return Collection.of_all(each for each in self._descendants() if each in found)
         if not (parts := _SELECTOR.fullmatch(selector)):
             raise Untranslated(
                 f"webcl.js takes selectors of the form tag#id.class[name=value], got {selector!r}"
             )
         tag, identifier, kind, name, value, checked = parts.groups()
-        return Array.from_(
+        return Collection.of_all(
             each
             for each in self.getElementsByTagName(tag or "*")
             if identifier in (None, each.id)
             and kind in (None, *each.className.split())
             and (not name or each.getAttribute(name) == value)
-            and (not checked or each.checked)
+            and (not checked or each.checked or each.selected)
         )
 
     def querySelector(self, selector: str) -> "Element | None":
         return next(iter(self.querySelectorAll(selector)), None)
 
     @property
-    def options(self) -> "list[Element]":
-        return self.getElementsByTagName("option")
-
-    @property
-    def selectedIndex(self) -> int:
-        options = self.options
-        return max(
-            (index for index, each in enumerate(options) if each.selected), default=0 if len(options) else -1
-        )
-
-    @selectedIndex.setter
-    def selectedIndex(self, chosen: object) -> None:
-        for index, option in enumerate(self.options):
-            option.selected = index == to_integer(chosen)
-
-    @property
     def value(self) -> str:
-        if self._tag == "select":
-            return self.options[self.selectedIndex].value if len(self.options) else ""
         text = self.textContent if self._tag == "textarea" else " ".join(self.textContent.split())
         return self._attributes.get("value", "on" if self.type in ("checkbox", "radio") else text)
 
     @value.setter
     def value(self, value: object) -> None:
         self.setAttribute("value", "" if value is None else value)
-        for option in self.options:
-            option.selected = option.value == to_text(value)
 
     @property
     def checked(self) -> bool:
@@ -283,7 +329,7 @@ class _Builder(HTMLParser):
         while len(self._open) > 1 and self._open[-1]._tag in _ENDS.get(tag, ()):
             self._open.pop()
         element = self._open[-1].appendChild(create(tag))
-        element._attributes = {name: value or "" for name, value in reversed(attrs)}
+        element._attributes = {name: dict(reversed(attrs))[name] or "" for name, _ in attrs}
         if tag not in _VOID:
             self._open.append(element)
 

@@ -92,7 +92,7 @@ def caught(error: Exception) -> Any:
             return ReferenceError(f"{error.name} is not defined" if error.name else error)
         case RecursionError():
             return RangeError("Maximum call stack size exceeded")
-        case ValueError():
+        case ValueError() if "read-only" not in str(error):
             return RangeError(error)
         case builtins.TypeError() if not _OPERATION.search(str(error)):
             return TypeError(error)

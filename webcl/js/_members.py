@@ -10,6 +10,7 @@ from webcl._arrays.typed_arrays import TypedArray
 from webcl._idl.coercion import to_integer, to_text, truthy, undefined
 from webcl.js import _objects as objects
 from webcl.js._arrays import TYPED, Array, has_index, is_member
+from webcl.js._errors import Error
 from webcl.js._numbers import Boolean, Number
 from webcl.js._objects import Bound, Function, Namespace, Object, call, chain, own, to_index, unbound
 from webcl.js._strings import String
@@ -35,7 +36,7 @@ def prototype_of(target: Any) -> Any:
         (int | float, Number),
         (list, Array),
     )
-    default = Function if callable(target) else Object
+    default = Function if callable(target) else Error if isinstance(target, Exception) else Object
     return next((holder for kind, holder in kinds if isinstance(target, kind)), default).prototype
 
 
@@ -74,6 +75,8 @@ def put(target: Any, key: object, value: Any) -> Any:
     elif isinstance(target, list | TypedArray) and (index := to_index(key)) is not None:
         if isinstance(target, list):
             target.extend([undefined] * (index + 1 - len(target)))
+        else:  # JavaScript may store in a range that is mapped for reading.
+            target.flags.writeable = True
         if index < len(target):
             target[index] = value
     elif isinstance(target, TypedArray):  # NumPy has its own meaning for names such as `size` and `shape`.

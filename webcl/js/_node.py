@@ -2,6 +2,7 @@
 
 import atexit
 import errno
+import math
 import os
 import sys
 from collections.abc import Iterator
@@ -61,10 +62,14 @@ class _Process(Host):
         return Array.from_(divmod(int(_repeatable.now() * 1e6) - seconds * 10**9 - nanoseconds, 10**9))
 
     def memoryUsage(self) -> Object:
-        """Python has no heap of V8's kind, so each figure is the most memory that the process has held."""
-        import resource
+        """Each figure is the most memory that the process has held, or NaN on Windows."""
+        size = math.nan
+        if sys.platform != "win32":
+            import resource
 
-        size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+            size = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+                1 if sys.platform == "darwin" else 1024
+            )
         return Object(rss=size, heapTotal=size, heapUsed=size)
 
     def nextTick(self, callback: object, *arguments: object) -> None:

@@ -156,7 +156,9 @@ def parseInt(text: object = undefined, radix: object = 0) -> float:
         rest, base = rest[2:], 16
     base = base or 10
     found = re.match(f"[{_DIGITS[:base]}]+", rest) if 2 <= base <= 36 else None
-    return rounded(sign * int(found[0].lstrip("0")[:1100] or "0", base)) if found else math.nan
+    if not found:
+        return math.nan
+    return rounded(sign * int(found[0].lstrip("0")[:1100] or "0", base)) or narrowed(sign * 0.0)
 
 
 def _places(what: str, count: object, least: int) -> int:

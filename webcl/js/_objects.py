@@ -11,7 +11,9 @@ from collections.abc import Callable, Iterator, Mapping
 from types import FunctionType
 from typing import Any, ClassVar
 
-from webcl._idl.coercion import narrowed, to_number, to_text, undefined
+import numpy as np
+
+from webcl._idl.coercion import to_number, to_text, undefined
 
 own: Callable[[object], dict[str, Any]] = vars
 _python_attribute = object.__getattribute__
@@ -190,11 +192,7 @@ def primitive(value: Any, *methods: str) -> Any:
     if is_primitive(value):
         return value
     if not isinstance(value, Object):
-        return (
-            narrowed(value.item())
-            if hasattr(value, "is_integer") and hasattr(value, "item")
-            else to_text(value)
-        )
+        return to_number(value) if isinstance(value, np.number) else to_text(value)
     for name in methods:
         if callable(method := getattr(value, name)) and is_primitive(result := method()):
             return result

@@ -28,7 +28,7 @@ COMMON = frozenset(
 )
 NODE = frozenset("Buffer clearImmediate process require setImmediate".split())
 PAGE = frozenset(
-    "Event Image ImageData XMLHttpRequest alert cancelAnimationFrame document requestAnimationFrame "
+    "Event Image ImageData Option XMLHttpRequest alert cancelAnimationFrame document requestAnimationFrame "
     "webkitRequestAnimationFrame".split()
 )
 #: Those that `webcl` has.
@@ -41,7 +41,7 @@ _LACKING = re.compile(
     "atob|btoa|crypto|Text(En|De)coder|(Eval|URI)Error|SharedArrayBuffer|Atomics|WebAssembly|queueMicrotask|structuredClone"
 )
 _LACKING_IN_PAGES = re.compile(
-    "WebGL\\w+|HTML\\w*Element|\\w+Event|Worker|WebSocket|File(Reader|List)?|Audio\\w*|Option|DOMParser|Node|Element|"
+    "WebGL\\w+|HTML\\w*Element|\\w+Event|Worker|WebSocket|File(Reader|List)?|Audio\\w*|DOMParser|Node|Element|"
     "(local|session)Storage|screen|history|(inner|outer)(Width|Height)|getComputedStyle|open|prompt|confirm|print|postMessage"
 )
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from webcl._porting.translate import literals
+from webcl._porting.translate.arguments import Arguments
 from webcl._porting.translate.code import Code, Use, call
 from webcl._porting.translate.context import Context
 from webcl._porting.translate.hosts import takes
@@ -14,14 +15,12 @@ from webcl._porting.translate.values import ABSENT, NUMBER
 if TYPE_CHECKING:
     from webcl._porting.translate.expressions import Expressions
 
-#: Which argument of a WebCL call is sure to be its callback.
-_CALLBACKS = {"setCallback": 2, "waitForEvents": 2, "finish": 1}
-
 
 class Accesses:
     def __init__(self, context: Context, expressions: "Expressions") -> None:
         self._context, self._types, self._expressions = context, context.types, expressions
         self._members = expressions.members
+        self._arguments = Arguments(context, expressions)
 
     def key(self, node: Node) -> Code:
         return (
@@ -75,6 +74,8 @@ class Accesses:
         context = self._context
         if callee.is_global("Function") or (callee.is_global("Object") and arguments):
             return context.refuse(node, f"`{callee.text}(...)`")
+        if node.kind == "new" and self._types[callee].sites == [context.hosts.root]:
+            return self._expressions.write(callee)
         if node.kind == "new":
             return (
                 context.refuse(node, f"`new {callee.text}`")
@@ -133,8 +134,16 @@ class Accesses:
         )
         ours = any(site.kind == "function" for site in target.sites)
         passed = not ours and (node in context.calls.to_webcl or typed)
-        texts = [self._argument(node, each, Use.PASSED if passed else Use.KEPT) for each in arguments]
-        inside = self._expressions.containers.listed(arguments, texts)
+        use = Use.PASSED if passed else Use.KEPT
+        if node in context.calls.to_webcl:
+            written = self._arguments.of_webcl(node, use)
+        else:
+            is_listener = (
+                callee.text in ("addEventListener", "on") and arguments and arguments[0].kind == "string"
+            )
+            wish = f"on_{arguments[0].text}" if is_listener else "callback"
+            written = {each: self._expressions.write(each, use, wish) for each in arguments}
+        inside = self._expressions.containers.listed(list(written), list(map(str, written.values())))
         if node.kind == "new" and (target.unknown or ours):
             return context.helper("new", function, *[inside] * bool(inside))
         if not all(takes(site, len(arguments)) for site in target.sites) and not function.text.startswith(
@@ -142,21 +151,3 @@ class Accesses:
         ):
             return call(f"{context.helper('of', function)}.call", "None", *[inside] * bool(inside))
         return Code(f"{function.atom}({inside})")
-
-    def _argument(self, node: Node, argument: Node, use: Use) -> str:
-        callee = node.kids[0].text
-        code = self._expressions.write(
-            argument,
-            use,
-            f"on_{node.kids[1].text}"
-            if callee == "addEventListener" and node.kids[1].kind == "string"
-            else "callback",
-        )
-        value = self._types[argument]
-        is_callback = any(site.kind == "function" for site in value.sites)
-        if node in self._context.calls.to_webcl and (
-            is_callback
-            or (argument.kind != "constant" and node.kids.index(argument) == _CALLBACKS.get(callee))
-        ):
-            return self._context.helper("queued", code).text
-        return code.text

@@ -52,7 +52,7 @@ _TIMERS = (
 #: The host's functions that keep, change or call what they are given. The others only look at it.
 _KEEPING = frozenset(
     "assign create defineProperty defineProperties inherits values entries getPrototypeOf freeze seal "
-    "preventExtensions from parse stringify replace replaceAll on nextTick readFile "
+    "preventExtensions from parse stringify replace replaceAll nextTick readFile "
     "dispatchEvent click send fillArray valueOf".split()
 )
 
@@ -242,6 +242,8 @@ class Calls:
         for site in callee.sites:
             if site.kind == "function":
                 result |= self._own(node, site.what, this, arguments)
+            elif site is self._hosts.root:  # The first drafts had to make it.
+                result |= values.of(site)
             elif site.what is self._hosts.webcl or site.kind == "webcl":
                 result |= self._webcl(node, site.name, arguments)
             elif site.kind == "builtin":
@@ -386,7 +388,7 @@ class Calls:
             return COUNT
         if name == "getContext" and node.kids[1:] and node.kids[1].text != "2d":
             return GIVEN
-        if name == "addEventListener":
+        if name in ("addEventListener", "on"):
             self.call_later(_join(arguments[1:2]), [ANY], this)
             return UNDEFINED
         if name == "require" and (module := _node.MODULES.get(node.kids[-1].text.removeprefix("node:"))):

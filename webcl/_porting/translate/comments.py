@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections import deque
+from itertools import takewhile
 
 from tree_sitter import Node as Syntax
 
@@ -19,6 +20,13 @@ def _lines(comment: Syntax) -> list[str]:
         body = "\n".join([first.strip(), textwrap.dedent("\n".join(rest))]).strip("\n ")
         lines = [f"# {line}" for line in body.splitlines()]
     return ["".join(c if c.isprintable() else " " for c in line.expandtabs(4)).rstrip() for line in lines]
+
+
+def split_heading(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The comments that a file starts with and that a blank line sets off, such as its licence, and the rest."""
+    leading = takewhile(lambda line: not line or line.startswith("#"), lines)
+    end = max((number + 1 for number, line in enumerate(leading) if not line), default=0)
+    return lines[:end], lines[end:]
 
 
 class Comments:

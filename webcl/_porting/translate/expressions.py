@@ -159,6 +159,8 @@ class Expressions:
         match node.text:
             case "!":
                 return negation(self.test(operand))
+            case "typeof" if operand.is_global("WebCL"):
+                return Code('"function"')
             case "typeof":
                 probe = self._probe(operand)
                 return context.helper("typeof", probe) if probe else Code('"undefined"')

@@ -23,7 +23,7 @@ ITEMS, COMPUTED, EVERY, PARENT = "[0]", "[name]", "[all]", "[prototype]"
 _ESCAPE = "[escape]"
 #: How often a number's size may grow before it is taken to grow without end.
 _MOST_GROWTHS = 12
-#: What is in a cell with more objects, arrays or sources of -0 than this is no longer told apart, which bounds the work.
+#: A cell with more objects, arrays or sources of -0 than this no longer tells them apart, which bounds the work.
 _MOST_OBJECTS, _MOST_ARRAYS, _MOST_ZEROS = 16, 64, 32
 
 
@@ -199,7 +199,7 @@ class Heap:
             if name in _arrays.METHODS or name in _OF_OBJECTS:
                 self.escape(values.of(site))
                 return ANY
-            return stored | self.extension(name)
+            return stored | (ANY if site.kind == "elements" else self.extension(name))
         found = self.built_in(site, name)
         if found is None and site.kind == "typed":
             inherited = self._hosts.inherited(site.what.prototype, name)
@@ -245,6 +245,9 @@ class Heap:
             | (site.what if site.kind in ("list", "elements") else NOTHING)
             | (ANY if self.has_escaped(site) else NOTHING)
         )
+
+    def holds_text(self, array: Site) -> bool:
+        return self.field(array, ITEMS).value.may("str")
 
     def index(self, holder: Value, key: Value) -> Value:
         if not key.atoms:

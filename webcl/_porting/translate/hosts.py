@@ -14,18 +14,16 @@ from webcl._idl import queries
 from webcl._porting.translate import values
 from webcl._porting.translate.values import ANY, BOOL, COUNT, NOTHING, NULL, STR, UNDEFINED, Site, Value
 from webcl.js import _canvas, _window
-from webcl.js._elements import Element
+from webcl.js._elements import KINDS, Element
 from webcl.js._errors import WEBCL_METHOD
 from webcl.js._node_image import Bitmap
 from webcl.js._objects import Function, Namespace, Object, chain, own
 
+INTERFACES = [getattr(webcl, name) for name in sorted(_window.LIBRARY) if name.startswith("WebCL")]
 #: The members of WebCL's interfaces.
 WEBCL_MEMBERS = frozenset(
     name
-    for interface in (
-        webcl.WebCL,
-        *(getattr(webcl, name) for name in _window.LIBRARY if name.startswith("WebCL")),
-    )
+    for interface in INTERFACES
     for name in (*dir(interface), *getattr(interface, "__dataclass_fields__", ()))
     if not name.startswith("_")
 )
@@ -46,7 +44,7 @@ _WEBCL_NUMBERS = {
     **dict.fromkeys(("channelOrder", "channelType", "order", "data_type", "width", "height"), COUNT),
     "status": COUNT | values.of("neg"),
 }
-_ELEMENTS = (Element, _canvas.HTMLCanvasElement, _canvas.HTMLImageElement)
+_ELEMENTS = (Element, *dict.fromkeys(KINDS.values()))
 _CLASSES = {
     "Element": Element,
     "HTMLImageElement": Element,

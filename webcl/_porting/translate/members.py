@@ -121,12 +121,15 @@ class Members:
             holder.unknown
             or name in self._context.calls.defined
             or name in _DOUBTFUL
+            or (self._context.program.page and name in self._context.program.page.names)
             or re.fullmatch(_objects.OPTIONAL, name)
         ):
             return None
         for site in holder.sites:
             if site.kind == "window" and _window.is_lacking(name, page=self._context.is_page):
                 return name
+            if site.what is js.RegExp and site.kind == "builtin":
+                return f"RegExp.{name}"
             kind = site.what if isinstance(site.what, type) else type(site.what)
             complete = site.kind == "builtin" and _is_namespace(site.what)
             if (

@@ -40,6 +40,8 @@ class Page(HTMLParser):
         self.scripts: list[Script] = []
         self.handlers: list[Handler] = []
         self.identifiers: set[str] = set()
+        #: Those by which a form and its controls can be found.
+        self.names: set[str] = set()
         self._file = file
         self._pieces: list[str] = []
         self._counts: Counter[str] = Counter()
@@ -60,6 +62,7 @@ class Page(HTMLParser):
             self.identifiers.add(identifier)
             path = ("id", identifier)
         self._counts[tag] += 1
+        self.names |= {identifier, attributes.get("name", "")}
         handlers = [name for name in reversed(attributes) if name.startswith("on")]
         for name in handlers:
             target = ("window", "") if tag == "body" and name in _OF_WINDOW else path

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from webcl._addresses import in_any_case
+from webcl._porting.translate.comments import split_heading
 from webcl._porting.translate.pages import Handler, Page, Script
 from webcl._porting.translate.parser import function_of, parse
 from webcl._porting.translate.tree import Function, Node, Place, PortError
@@ -18,7 +19,7 @@ MOST_BYTES = 4 * 2**20
 
 _JQUERY = re.compile(r"jquery[^/]*\.js$", re.IGNORECASE)
 #: The methods of arrays whose second argument is `this` for the first.
-_VISITING = ("forEach", "map", "filter", "some", "every", "find", "findIndex")
+_VISITING = frozenset({"forEach", "map", "filter", "some", "every", "find", "findIndex"})
 _MODULE = "var module = {exports: {}}, exports = module.exports;"
 
 
@@ -43,6 +44,13 @@ def _template(text: str, place: Place) -> Node:
     for node in block.walk(functions=True):
         node.place = place
     return block
+
+
+def _prepend(block: Node, statements: list[Node]) -> None:
+    """Puts statements first in a file, below its heading."""
+    if block.kids:
+        statements[0].comments, block.kids[0].comments = split_heading(block.kids[0].comments)
+    block.kids[:0] = statements
 
 
 def _is_node_webcl(file: Path) -> bool:
@@ -97,11 +105,12 @@ class _Gatherer:
         else:
             main = self._node_script(self._file, entry)
             if _mentions(main, "module", "exports") or any(node.kind == "this" for node in main.walk()):
-                main.kids[:0] = _template(_MODULE, start).kids
+                _prepend(main, _template(_MODULE, start).kids)
             scripts = [main.make("block", "script", *self._definitions), main]
         node = function_of(Node("block", start, kids=scripts), "")
+        visiting = _VISITING - set(map(_own_method, node.walk(functions=True)))
         for each in node.walk(functions=True):
-            _simplify(each)
+            _simplify(each, visiting)
         return Program(node.value, self._file, self._root, page, self._skipped)
 
     def _script(self, script: Script) -> Node:
@@ -155,10 +164,12 @@ class _Gatherer:
     def _node_script(self, file: Path, entry: Node | None = None) -> Node:
         block = parse(self._read(file), self._start(file))
         block.kids += entry.kids if entry else []
+        for name, path in (("__filename", file), ("__dirname", file.parent)):
+            if _mentions(block, name):
+                parts = block.make("name", name), block.make("path", value=path)
+                _prepend(block, [block.make("declare", "var", *parts)])
         for node in block.walk(functions=True):
-            if node.kind == "name" and node.text in ("__dirname", "__filename"):
-                node.kind, node.value = "path", file.parent if node.text == "__dirname" else file
-            elif node.kind == "binary" and {kid.text for kid in node.kids} == {"main", "module"}:
+            if node.kind == "binary" and {kid.text for kid in node.kids} == {"main", "module"}:
                 is_main = (file == self._file) == (node.text in ("==", "==="))
                 node.kind, node.text, node.kids = "constant", str(is_main).lower(), []
             elif node.kind == "call" and (node.kids[0].kind, node.kids[0].text) == ("name", "require"):
@@ -195,11 +206,8 @@ class _Gatherer:
                 body = parse(f"return ({self._read(file)}\n);", start)
             else:
                 body = self._node_script(file)
-                body.kids = [
-                    *_template(_MODULE, start).kids,
-                    *body.kids,
-                    *_template("return module.exports", start).kids,
-                ]
+                _prepend(body, _template(_MODULE, start).kids)
+                body.kids += _template("return module.exports", start).kids
             name += str(len(self._definitions)) if name in self._modules.values() else ""
             function = function_of(body, name)
             function.value.module = True
@@ -208,8 +216,16 @@ class _Gatherer:
         return self._modules[file]
 
 
-def _simplify(node: Node) -> None:
-    """Rewrites a few forms as others that mean the same."""
+def _own_method(node: Node) -> str:
+    """The name of the property that a node sets, unless it only makes up for an old browser's `Array.prototype`."""
+    if node.kind not in ("pair", "assign") or (node.kind == "assign" and node.kids[0].kind == "name"):
+        return ""
+    path = [each.text for each in node.kids[0].walk()]
+    return "" if path[1:] == ["prototype", "Array"] else path[0] or path[-1]
+
+
+def _simplify(node: Node, visiting: frozenset[str]) -> None:
+    """Rewrites a few forms as others that mean the same. The methods `visiting` are sure to be those of arrays."""
     kids = node.kids
     if node.kind == "index" and kids[1].kind == "string" and kids[1].text.isidentifier():
         node.kind, node.text = "member", kids.pop().text
@@ -224,5 +240,5 @@ def _simplify(node: Node) -> None:
             kids[1].value.is_global = True
         except PortError:
             kids[1].refuse("a syntax error")
-    elif node.kind == "call" and len(kids) == 3 and kids[0].text in _VISITING and kids[1].kind == "function":
+    elif node.kind == "call" and len(kids) == 3 and kids[0].kind == "member" and kids[0].text in visiting:
         kids[1:] = [node.make("call", "", node.make("member", "bind", kids[1]), kids[2])]

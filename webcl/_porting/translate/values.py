@@ -131,7 +131,7 @@ def of(*atoms: Atom, bits: int = 0) -> Value:
     return Value(frozenset(atoms), bits, min(bits, _DOUBLE) if "int" in atoms else 0)
 
 
-NOTHING = Value()
+NOTHING: Value = Value()
 UNDEFINED, NULL, BOOL, STR, ANY, GIVEN = map(of, ("undefined", "null", "bool", "str", "any", "given"))
 COUNT = of("int", "zero", "pos", bits=FEW)
 INT32 = of("int", *SIGNS, bits=31)

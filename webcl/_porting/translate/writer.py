@@ -6,6 +6,7 @@ import sys
 import textwrap
 
 from webcl._porting.translate import literals
+from webcl._porting.translate.comments import split_heading
 from webcl._porting.translate.context import Context
 from webcl._porting.translate.statements import Statements
 from webcl._porting.translate.tree import PortError
@@ -19,13 +20,15 @@ _NEEDS_LOOP = {"setTimeout", "setInterval", "setImmediate", "nextTick", "readFil
 
 def write(context: Context) -> str:
     statements, top = Statements(context), context.program.top
-    body = statements.functions.starts(top) + statements.block(top.body)
+    body = statements.block(top.body)
+    heading, body = ([], body) if context.is_page else split_heading(body)
+    body = statements.functions.starts(top) + body
     names = {node.text for node in top.node.walk(functions=True)}
     if context.is_page or names & _NEEDS_LOOP or any("js.queued(" in line for line in body):
         body += ["", context.helper("run").text]
     setting = _setting(context)
     title = literals.escaped(f"Translated from {context.program.file.name} by `webcl port`.")
-    lines = [f'"""{title}"""', "", *_imports(context), "", *setting, "", *body]
+    lines = [f'"""{title}"""', "", *heading, *_imports(context), "", *setting, "", *body]
     if context.problems:
         lines += [
             "",
