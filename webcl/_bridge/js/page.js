@@ -4,7 +4,7 @@ const BATCH = 1 << 17; // Bytes.
 const STOPPED = "webcl: the Python side has stopped; start `webcl run` again";
 
 function startPage(settings) {
-  const { XMLHttpRequest, fetch, queueMicrotask } = window; // Taken now, since a page may replace them.
+  const { XMLHttpRequest, fetch, queueMicrotask, setInterval } = window; // Taken now, since a page may replace them.
   const later = window.setTimeout.bind(window);
   const videos = new WeakMap();
   const encoder = new TextEncoder();
@@ -89,9 +89,9 @@ function startPage(settings) {
   }
 
   // A page that makes no call, or catches every error, would never show that its server has gone.
+  // It is an interval, so that whoever waits for a page's timeouts to run out does not wait for this.
   function watchServer() {
-    const again = () => later(watchServer, 1000);
-    fetch(`${settings.address}/alive`).then(again, () => (leaving ? again() : showNotice()));
+    setInterval(() => fetch(`${settings.address}/alive`).catch(() => leaving || showNotice()), 1000);
   }
 
   // The terminal gets each uncaught error once, and all that a script logs, as it would from Node.
@@ -176,7 +176,7 @@ function startPage(settings) {
   }
   // For whoever drives a browser without a window.
   window[Symbol.for("webcl.settle")] = () => client.settle() || timers?.isDue();
-  if (window === top) later(watchServer, 1000);
+  if (window === top) watchServer();
   for (const type of ["beforeunload", "pagehide"]) {
     addEventListener(type, (event) => {
       leaving = true;
