@@ -5,6 +5,7 @@ import json
 from contextlib import closing
 from http.client import HTTPConnection
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -232,6 +233,14 @@ def test_a_message_past_the_limit_is_refused_unread(server, page, sizes):
 def test_a_message_of_the_wrong_size_is_refused(server, page, body):
     assert fetch(server, page.path, body).status == 400
     assert page.works()
+
+
+@pytest.mark.parametrize("sizes", [[0], [1, 1], [8, 0, 3], [13, 100_000, 2, 300_001]])
+def test_a_reply_in_pieces_is_one_base64_text(sizes):
+    message = [np.arange(size).astype(np.uint8) for size in sizes]
+    length, pieces = protocol.as_text(message)
+    whole = base64.b64encode(b"".join(message))
+    assert (length, b"".join(pieces)) == (len(whole), whole)
 
 
 def test_reads_that_overflow_one_reply_follow_in_the_next():

@@ -14,10 +14,11 @@ callbacks wait; and `forgotten`, the calls whose callbacks are done with. A page
 A value is JSON's own, or an object with a `kind`: see `values`.
 """
 
+import base64
 import json
 import struct
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,6 +38,7 @@ Message: TypeAlias = list[Any]
 
 _to_text: Callable[[object], str] = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _LARGE = 1 << 20
+_TEXT_STEP = 3 << 15
 
 
 class ProtocolError(Exception):
@@ -80,6 +82,25 @@ def integer_reply(result: int) -> Message:
     """As `reply`, whose encoder takes longer to start than most calls take."""
     text = b"[%d]" % result
     return [HEADER.pack(len(text), 0) + text]
+
+
+def as_text(message: Message) -> tuple[int, Iterator[bytes]]:
+    """The length of a message in base64, and its pieces. A page's blocking request can only be given text.
+
+    Small pieces need no fresh memory, and the browser takes in one while the next is made.
+    """
+
+    def pieces() -> Iterator[bytes]:
+        left = b""
+        for part in map(memoryview, message):
+            for at in range(0, len(part), _TEXT_STEP):
+                left += part[at : at + _TEXT_STEP]
+                whole = len(left) - len(left) % 3
+                yield base64.b64encode(left[:whole])
+                left = left[whole:]
+        yield base64.b64encode(left)
+
+    return (sum(map(len, message)) + 2) // 3 * 4, pieces()
 
 
 NOTHING = reply(None)

@@ -9,7 +9,6 @@
 - Each page has a session of its own, which has only the table's members.
 """
 
-import base64
 import json
 import mimetypes
 import re
@@ -188,8 +187,9 @@ class Handler(BaseHTTPRequestHandler):
                 raise Refusal(HTTPStatus.FORBIDDEN, f"calls must come from {self.server.origin}")
             match path.split("/")[1:]:
                 case [".webcl", "call", name]:
-                    # A blocking request can only give text, and a browser decodes this the most quickly.
-                    self._send([base64.b64encode(b"".join(self._answer(name)))], "text/plain; charset=utf-8")
+                    length, pieces = protocol.as_text(self._answer(name))
+                    self._begin(HTTPStatus.OK, "text/plain; charset=utf-8", length, {})
+                    self.wfile.writelines(pieces)
                 case [".webcl", "open"] if not self._length():
                     self._send([self.server.open_session().encode()])
                 case [".webcl", "close", name] if not self._length():

@@ -56,6 +56,7 @@ check("numbers are converted as Web IDL converts them", (context, queue) => {
     equal(array, [1, 2, 0]);
   }
   equal(thrown(() => queue.enqueueReadBuffer(buffer, true, "one", 1, counting(1))).name, "INVALID_VALUE");
+  equal(context.createBuffer(undefined, 4).getInfo(webcl.MEM_FLAGS), webcl.MEM_READ_WRITE);
   const [kernel, floats] = [scaler(context), bufferOf(context, new Float32Array([1, 2, 3]))];
   kernel.setArg(0, floats);
   kernel.setArg(1, "1.5", WebCL.type.FLOAT);

@@ -1,6 +1,7 @@
 // The client's host in a browser. server.py puts this, with client.js, ahead of a page's own scripts.
 
 const BATCH = 1 << 17; // Bytes.
+const KEPT = 1 << 25; // The most bytes that are kept for the next message.
 const STOPPED = "webcl: the Python side has stopped; start `webcl run` again";
 
 function startPage(settings) {
@@ -12,6 +13,7 @@ function startPage(settings) {
   let session;
   let leaving = false;
   let outgoing = new Uint8Array(BATCH * 2);
+  let incoming = new Uint8Array(BATCH); // Both are reused, since fresh memory costs more than filling it.
   let length = 0;
   document.currentScript.remove(); // Pages find their kernels by counting scripts.
 
@@ -65,18 +67,19 @@ function startPage(settings) {
     length = leaving ? before : 0; // If the page stays after all, its batch is still to be sent.
     const reply = fromBase64(post(`call/${session}`, body));
     length = 0;
-    if (outgoing.length > 64 * BATCH) outgoing = new Uint8Array(BATCH * 2);
+    if (outgoing.length > KEPT) outgoing = new Uint8Array(BATCH * 2);
+    if (incoming.length > KEPT) incoming = new Uint8Array(BATCH);
     let at = 8 + new DataView(reply.buffer).getUint32(0);
     const read = (bytes) => bytes.set(reply.subarray(at, (at += bytes.length)));
     return { text: new TextDecoder().decode(reply.subarray(8, at)), read };
   }
 
   function fromBase64(text) {
-    if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
+    if (incoming.length < text.length) incoming = new Uint8Array(text.length);
+    if (incoming.setFromBase64) return incoming.subarray(0, incoming.setFromBase64(text).written);
     const characters = atob(text);
-    const bytes = new Uint8Array(characters.length);
-    for (let index = 0; index < bytes.length; index++) bytes[index] = characters.charCodeAt(index);
-    return bytes;
+    for (let index = 0; index < characters.length; index++) incoming[index] = characters.charCodeAt(index);
+    return incoming.subarray(0, characters.length);
   }
 
   function showNotice() {
