@@ -99,6 +99,7 @@ def test_a_scripts_output_and_its_error_reach_the_terminal(tmp_path):
 
 
 @pytest.mark.skipif(not os.environ.get("WEBCL_TEST_FIREFOX"), reason="WEBCL_TEST_FIREFOX names no Firefox")
+@pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run: headless Firefox has no WebGL")
 def test_the_checks_pass_in_firefox(tmp_path):
     folder = shutil.copytree(PROGRAMS, tmp_path / "site")
     (tmp_path / "profile").mkdir()
@@ -111,18 +112,17 @@ def test_the_checks_pass_in_firefox(tmp_path):
         page = folder / "page.html"
         page.write_text(page.read_text("utf-8").replace("runChecks().then(close);", ending), "utf-8")
         with shown(page) as (_, address):
-            command = [
-                os.environ["WEBCL_TEST_FIREFOX"],
-                "--headless",
-                "--profile",
-                tmp_path / "profile",
-                address,
-            ]
-            with subprocess.Popen(command, stderr=subprocess.DEVNULL) as firefox:
+            command = [os.environ["WEBCL_TEST_FIREFOX"], "--profile", tmp_path / "profile", address]
+            with subprocess.Popen(
+                ["xvfb-run", "--auto-servernum", *command],
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                env=os.environ | {"TMPDIR": str(tmp_path)},
+            ) as firefox:
                 try:
                     [request] = eventually(lambda: other.seen)
                 finally:
-                    firefox.terminate()
+                    os.killpg(firefox.pid, signal.SIGTERM)
     results = [line for line in request.splitlines() if line.startswith('{"name"')]
     assert len(results) > 20
     assert [line for line in results if not line.endswith('"error":null}')] == []
