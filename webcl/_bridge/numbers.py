@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from webcl._bridge.reads import Decoded
 
 #: The parameters that take a number in every form of their methods.
-_NUMBERS = re.compile(r"(buffer|src|dst)(Offset|RowPitch|SlicePitch)|numBytes|sizeInBytes|memFlags|offset|size")
+_NUMBERS = re.compile(
+    r"(buffer|src|dst)(Offset|RowPitch|SlicePitch)|numBytes|sizeInBytes|memFlags|offset|size"
+)
 #: Those that take a list of them in some form. A string is a number there, and nothing else is.
 _LISTS = re.compile(r"workDim|(global|local)Work\w+|\w*[oO]rigin|\w*[rR]egion|value")
 _DECIMAL = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*", re.ASCII | re.IGNORECASE)
