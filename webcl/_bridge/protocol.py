@@ -92,9 +92,9 @@ def as_text(message: Message) -> tuple[int, Iterator[bytes]]:
 
     def pieces() -> Iterator[bytes]:
         left = b""
-        for part in map(memoryview, message):
+        for part in message:
             for at in range(0, len(part), _TEXT_STEP):
-                left += part[at : at + _TEXT_STEP]
+                left += memoryview(part)[at : at + _TEXT_STEP]
                 whole = len(left) - len(left) % 3
                 yield base64.b64encode(left[:whole])
                 left = left[whole:]
