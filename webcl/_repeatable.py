@@ -1,6 +1,6 @@
 """Random numbers and the time: the real ones, except in a traced program, where they are the same in every run.
 
-The numbers are those of Python's `random.random`, whose generator `_bridge/js/repeatable.js` continues from the same
+The numbers are those of Python's `random.random`, whose generator `_bridge/js/tracing.js` continues from the same
 state. So a port gets the original's numbers whether it asks `webcl.js` or `random`.
 
 The clock moves with a program's commands, and not with its readings, so a port may time more or less than its
@@ -46,6 +46,11 @@ random = _random.random
 def now() -> float:
     """Milliseconds since the epoch, with a fraction."""
     return time.time() * 1000 if _clock is None else float(_clock.read())
+
+
+def origin() -> float:
+    """The time to count from. Asking for it is no reading of the clock."""
+    return time.time() * 1000 if _clock is None else START
 
 
 def begin() -> Clock:

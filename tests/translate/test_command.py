@@ -60,6 +60,13 @@ def test_a_syntax_error_gives_its_place(port, tmp_path, name, content, place):
     assert not (tmp_path / "a.py").exists()
 
 
+def test_xhtml_is_refused_as_that(port):
+    assert port("<html/>", name="a.xhtml") == (
+        1,
+        "webcl: a.xhtml: XHTML is not translated; save the page as HTML\n",
+    )
+
+
 def test_eval_is_translated_too(port, tmp_path):
     port("function twice(n) { console.log(n + n); }", "--eval", "twice('a')")
     assert printed_by((tmp_path / "a.py").read_text(), tmp_path) == "aa\n"
@@ -79,6 +86,8 @@ def test_a_file_as_windows_saves_it(port, tmp_path, name):
     text = text if name == "a.js" else f"<script>\n{text}</script>"
     assert port(text, "-o", "clean.py", name=name)[0] == 0
     assert port(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(), name=name)[0] == 0
+    assert (tmp_path / "a.py").read_bytes() == (tmp_path / "clean.py").read_bytes()
+    assert port(text.encode("utf-16"), "-f", name=name)[0] == 0
     assert (tmp_path / "a.py").read_bytes() == (tmp_path / "clean.py").read_bytes()
     assert port(text.encode("cp1252"), "-f", name=name)[0] == 0
     assert printed_by((tmp_path / "a.py").read_text("utf-8"), tmp_path) == "3\n"

@@ -122,7 +122,7 @@ mark(Date.prototype, "__hidden__", *own(Date.prototype))
 
 class _Performance(Host):
     def __init__(self) -> None:
-        self._origin = _repeatable.now()
+        self._origin = _repeatable.origin()
 
     def now(self) -> float:
         """Milliseconds since `webcl.js` was imported."""

@@ -15,6 +15,7 @@ from webcl._api.events import WebCLEvent
 from webcl._idl.coercion import to_integer, to_number, undefined
 from webcl._runtime import background
 from webcl.js._dates import performance
+from webcl.js._members import get
 from webcl.js._objects import Untranslated, call
 
 Task = Callable[[], object]
@@ -110,7 +111,11 @@ def setImmediate(callback: object, *arguments: object) -> int:
 
 
 def requestAnimationFrame(callback: object, *_: object) -> int:
-    return loop.add(lambda: call(callback, undefined, performance.now()), _FRAME, ())
+    # A traced program's clock counts its readings.
+    is_timed = get(callback, "length")
+    return loop.add(
+        lambda: call(callback, undefined, performance.now() if is_timed else undefined), _FRAME, ()
+    )
 
 
 def clearTimeout(timer: object = undefined) -> None:

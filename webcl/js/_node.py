@@ -11,11 +11,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from webcl import _repeatable
 from webcl._idl.coercion import identical, to_integer, to_number, to_text, truthy, undefined
 from webcl.js._arrays import Array
 from webcl.js._buffer import Buffer
 from webcl.js._console import write
+from webcl.js._dates import performance
 from webcl.js._errors import Error
 from webcl.js._inspect import formatted, inspected
 from webcl.js._loop import loop
@@ -59,7 +59,7 @@ class _Process(Host):
 
     def hrtime(self, since: Any = (0, 0)) -> Array:
         seconds, nanoseconds = since or (0, 0)
-        return Array.from_(divmod(int(_repeatable.now() * 1e6) - seconds * 10**9 - nanoseconds, 10**9))
+        return Array.from_(divmod(int(performance.now() * 1e6) - seconds * 10**9 - nanoseconds, 10**9))
 
     def memoryUsage(self) -> Object:
         """Each figure is the most memory that the process has held, or NaN on Windows."""

@@ -1,5 +1,6 @@
 """Gathers a program's files into one tree: a page's scripts and handlers, or a script and what it requires."""
 
+import codecs
 import json
 import os
 import re
@@ -87,13 +88,16 @@ class _Gatherer:
                     f"{self._start(file).file}: a program is limited to {MOST_BYTES} bytes, and with this file has "
                     f"{self._bytes}; move data to files that it reads, and leave out libraries that only draw"
                 )
-            return file.read_text(encoding="utf-8-sig", errors="replace")
+            is_wide = file.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            return file.read_text(encoding="utf-16" if is_wide else "utf-8-sig", errors="replace")
         except OSError as error:
             raise PortError(f"{self._start(file).file}: {error.strerror}") from None
 
     def program(self, code: str | None) -> Program:
         start, page = self._start(self._file), None
         entry = None if code is None else parse(code, Place("--eval", 1, 1))
+        if self._file.suffix.lower() == ".xhtml":
+            raise PortError(f"{self._shown}: XHTML is not translated; save the page as HTML")
         if self._file.suffix.lower() in (".html", ".htm"):
             if not self._file.is_relative_to(self._root):
                 raise PortError(f"--root must be a folder that holds {self._shown}, got {self._root}")
