@@ -90,6 +90,7 @@ def test_a_table_keeps_its_rows(tmp_path):
         ("new Map()", "`Map`"),
         ("[[1]].flat()", "the method `flat`"),
         ("new Date().setHours(1)", "Date.setHours"),
+        ("WebCLKernel.prototype.run = 1", "the prototype of a WebCL class"),
         ("RegExp.$1", "RegExp.$1"),
         ("document.body.offsetWidth", "an element's offsetWidth"),
         ("/(?<=a+)b/.test('')", "a regular expression that Python lacks"),

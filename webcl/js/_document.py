@@ -14,13 +14,29 @@ from webcl.js._elements import Collection, Element
 from webcl.js._events import EventTarget, fire
 from webcl.js._json import JSON
 from webcl.js._loop import loop
-from webcl.js._objects import Untranslated
+from webcl.js._objects import Host, Untranslated
+
+
+class _Location(Host):
+    """A page's address, which has no query."""
+
+    search: str = ""
+    hash: str = ""
+    protocol: str = "http:"
+    href: str = "http://127.0.0.1/"
+
+    def toString(self) -> str:
+        return self.href
+
+    __str__ = toString
 
 
 class Document(Element):
     """The page. It is empty until `load` is called."""
 
     readyState: str = "loading"
+    location = _Location()
+    URL: str = location.href
 
     def __init__(self) -> None:
         super().__init__("#document")

@@ -31,6 +31,10 @@ PAGE = frozenset(
     "Event Image ImageData Option XMLHttpRequest alert cancelAnimationFrame document requestAnimationFrame "
     "webkitRequestAnimationFrame".split()
 )
+#: Those of a page that are reached through its `Window`.
+MEMBERS = frozenset(
+    "addEventListener close location navigator parent removeEventListener scrollTo top".split()
+)
 #: Those that `webcl` has.
 LIBRARY = frozenset(
     {"ArrayBuffer", "DataView", *(name for name in webcl.__all__ if name.startswith("WebCL"))}
@@ -41,7 +45,7 @@ _LACKING = re.compile(
     "atob|btoa|crypto|Text(En|De)coder|(Eval|URI)Error|SharedArrayBuffer|Atomics|WebAssembly|queueMicrotask|structuredClone"
 )
 _LACKING_IN_PAGES = re.compile(
-    "WebGL\\w+|HTML\\w*Element|\\w+Event|Worker|WebSocket|File(Reader|List)?|Audio\\w*|DOMParser|Node|Element|"
+    "WebGL\\w+|HTML\\w*Element|[A-Z]\\w*Event|Worker|WebSocket|File(Reader|List)?|Audio\\w*|DOMParser|Node|Element|"
     "(local|session)Storage|screen|history|(inner|outer)(Width|Height)|getComputedStyle|open|prompt|confirm|print|postMessage"
 )
 
@@ -56,12 +60,6 @@ def python_name(name: str) -> str:
     return name + "_" if keyword.iskeyword(name) or name in _TAKEN or name[:2] == "__" == name[-2:] else name
 
 
-class _Location(Host):
-    search: str = ""
-    hash: str = ""
-    protocol: str = "http:"
-
-
 class _Navigator(Host):
     userAgent: str = "Mozilla/5.0 (webcl.js)"
     appName: str = "Netscape"
@@ -70,7 +68,7 @@ class _Navigator(Host):
 class Window(EventTarget):
     """`window = Window(globals())`. With `page=False` it is Node's `global`."""
 
-    location = _Location()
+    location = document.location
     navigator = _Navigator()
     devicePixelRatio: int = 1
 

@@ -14,7 +14,7 @@ program.build();
 var kernel = program.createKernel("add", null);
 var buffer = context.createBuffer(cl.MEM_READ_WRITE, count * 4 + "");
 queue.enqueueWriteBuffer(buffer, true, [], count * 4, image.buffer);
-queue.enqueueWriteBuffer(context.createBuffer(cl.MEM_READ_WRITE, 240), true, 0, 240, times);
+queue.enqueueWriteBuffer(context.createBuffer(cl.MEM_READ_WRITE, 240), true, cl.NO_SUCH_NAME, 240, times);
 kernel.setArg(0, buffer);
 kernel.setArg(1, count, cl.type.UINT);
 queue.enqueueNDRangeKernel(kernel, 1, null, sizes);

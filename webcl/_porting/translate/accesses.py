@@ -11,6 +11,7 @@ from webcl._porting.translate.inference import borrowed, has_own
 from webcl._porting.translate.members import is_attribute
 from webcl._porting.translate.tree import Node
 from webcl._porting.translate.values import ABSENT, NUMBER
+from webcl.js._window import LIBRARY
 
 if TYPE_CHECKING:
     from webcl._porting.translate.expressions import Expressions
@@ -42,6 +43,8 @@ class Accesses:
             return Code(f"{holder.atom}[{key}]") if members.indexes_plainly(node) else None
         if lacking := members.lacking(value, node.text):
             return self._context.refuse(node, lacking)
+        if node.text == "prototype" and node.kids[0].is_global(*LIBRARY) and "WebCL" in node.kids[0].text:
+            return self._context.refuse(node, "the prototype of a WebCL class")
         if node.text == "callee" and node.kids[0].text == "arguments":
             return self._context.refuse(node, "`arguments.callee`")
         if node.text == "length" and value.may("str", "given") and members.has_length(value):

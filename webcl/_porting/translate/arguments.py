@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from webcl._bridge.numbers import positions
 from webcl._porting.translate import hosts
-from webcl._porting.translate.code import Code, Use, call
+from webcl._porting.translate.code import Code, Use, call, infix
 from webcl._porting.translate.context import Context
 from webcl._porting.translate.tree import Node
-from webcl._porting.translate.values import NULL
+from webcl._porting.translate.values import ABSENT
 
 if TYPE_CHECKING:
     from webcl._porting.translate.expressions import Expressions
@@ -68,7 +68,13 @@ class Arguments:
         is_text = (
             value.may("str") and not value.unknown and (single or not (value.sites or value.may("null")))
         )
-        if is_text or (single and (arrays or value == NULL)):
+        if single and value.atoms and value.only(ABSENT):
+            return (
+                infix(self._expressions.write(node), "or", Code("0"))
+                if node.kind != "constant"
+                else Code("0")
+            )
+        if is_text or (single and arrays):
             return call(context.builtin("Number"), self._expressions.write(node))
         if not any(context.inference.heap.holds_text(site) for site in arrays):
             return None

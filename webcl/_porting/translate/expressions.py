@@ -21,16 +21,6 @@ from webcl.js import _strings, _window
 _CONSTANTS = {"true": "True", "false": "False", "null": "None"}
 #: What a program for both hosts mentions in the branch for the other one.
 _OF_OTHER_HOST = _window.PAGE | _window.NODE | {"window", "global", "module", "exports", "navigator"}
-_OF_WINDOW = (
-    "location",
-    "navigator",
-    "top",
-    "parent",
-    "addEventListener",
-    "removeEventListener",
-    "close",
-    "scrollTo",
-)
 
 
 class Expressions:
@@ -131,7 +121,7 @@ class Expressions:
         context, name = self._context, node.text
         if not self._is_undeclared(node):
             return Code(self.variable(variable_of(node)))
-        if context.is_page and name in _OF_WINDOW:
+        if context.is_page and name in _window.MEMBERS:
             return Code(f"{context.builtin('window')}.{name}")
         if name in ("$", "jQuery"):
             return context.refuse(node, "jQuery")
@@ -189,7 +179,7 @@ class Expressions:
             is_unknown = context.program.skipped or _window.is_lacking(operand.text, page=context.is_page)
             return (
                 self._name(operand)
-                if is_unknown or (context.is_page and operand.text in _OF_WINDOW)
+                if is_unknown or (context.is_page and operand.text in _window.MEMBERS)
                 else None
             )
         if variable and variable.kind == "global" and not context.hosts.provided(variable.name):

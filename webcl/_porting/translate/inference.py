@@ -16,6 +16,7 @@ from webcl._porting.translate.tree import Function, Node, completes, variable_of
 from webcl._porting.translate.values import ANY, BOOL, GIVEN, NOTHING, STR, UNDEFINED, Cell, Operand, Value
 from webcl.js._arrays import METHODS
 from webcl.js._elements import Element
+from webcl.js._window import MEMBERS
 
 
 def literal(node: Node) -> float | None:
@@ -62,7 +63,7 @@ class Inference:
         self.calls = Calls(self.heap, self.hosts, scopes)
         self.types: dict[Node, Value] = defaultdict(Value)
         self._thrown = Cell(self.hosts.error)
-        self._complete = complete
+        self._page, self._complete = page, complete
         for name in identifiers & scopes.globals.keys():
             if scopes.globals[name].kind == "global" and not self.hosts.provided(name):
                 self.heap.write(self.heap.variable(scopes.globals[name]), self.hosts.instance(Element))
@@ -202,6 +203,8 @@ class Inference:
             case "library":
                 return values.of(self.hosts.root) if node.text == "WebCL" else self.hosts.reflect(clu, "clu")
             case "name":
+                if self._page and node.is_global(*MEMBERS):
+                    return self.hosts.member(self.hosts.window, node.text) or values.of(self.hosts.window)
                 value = heap.global_value(variable_of(node))
                 return value if self._complete or variable_of(node).kind != "global" or value.atoms else GIVEN
             case "this":
