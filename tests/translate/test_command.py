@@ -136,3 +136,10 @@ def test_a_page_may_name_its_files_in_the_wrong_case(port, tmp_path):
     )
     port('<script src="lib/load.js"></script>', name="a.html")
     assert printed_by((tmp_path / "a.py").read_text(), tmp_path) == "text\n"
+
+
+@pytest.mark.parametrize("start", ["var ", "const ", "", "if (true) var "])
+@pytest.mark.parametrize("name", ["webcl", "WebCL", "cl"])
+def test_the_library_may_be_required_by_any_name(port, tmp_path, start, name):
+    port(f'{start}{name} = require("node-webcl"); console.log({name}.DEVICE_TYPE_GPU);')
+    assert printed_by((tmp_path / "a.py").read_text(), tmp_path) == "4\n"

@@ -155,3 +155,14 @@ def test_text_stays_text(text, tmp_path):
     assert (
         printed_by(ported(page, tmp_path, 'a"""b.html').text, tmp_path) == f"{text}1{text}1{text}{remark}\n"
     )
+
+
+def test_an_object_with_many_methods_needs_no_helpers(tmp_path):
+    methods = "".join(f"lib.f{number} = function (a) {{ return a[0] + a[1]; }};\n" for number in range(40))
+    text = body_of(f"var lib = {{}};\n{methods}console.log(lib.f39([1, 2]));", tmp_path)
+    assert text.count("a[0] + a[1]") == 40
+
+
+def test_a_long_product_is_made_a_float_once(tmp_path):
+    text = body_of("var x = 3; for (var i = 0; i < 9; i++) x = x * x * x + x * Math.abs(x);", tmp_path)
+    assert text.endswith("x = x * float(x) * x + x * float(Math.abs(x))")

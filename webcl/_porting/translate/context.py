@@ -66,6 +66,14 @@ class Context:
         self.globals.add(name)
         return name
 
+    def library(self, name: str, alias: str = "") -> str:
+        """Imports `WebCL` or `clu`, by default under a name that none of the program's variables hides."""
+        variables = (each for function in self.scopes.functions for each in function.variables)
+        is_hidden = any(each.python == name and each.kind != "global" for each in variables)
+        alias = alias or (self.fresh(f"the_{name}") if is_hidden else name)
+        self.imports.add(f"from webcl import {name}" + f" as {alias}" * (alias != name))
+        return alias
+
     def path(self, path: Path) -> str:
         self.imports.add("from pathlib import Path")
         relative = Path(os.path.relpath(path, self._folder)).as_posix()

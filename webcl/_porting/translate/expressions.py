@@ -66,8 +66,7 @@ class Expressions:
             case "path":
                 return call("str", context.path(node.value))
             case "library":
-                context.imports.add(f"from webcl import {node.text}")
-                return Code(node.text)
+                return Code(context.library(node.text))
             case "regex":
                 return self._regex(node)
             case "name":

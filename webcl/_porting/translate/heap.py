@@ -65,12 +65,13 @@ class Heap:
             cell.value = joined
             self.waiting.update(cell.readers)
 
-    def write(self, cell: Cell, value: Value) -> None:
+    def write(self, cell: Cell, value: Value, *, roomy: bool = False) -> None:
+        """A `roomy` cell is never crowded."""
         joined = self.join(cell.value, value)
-        if cell.crowded or _is_crowded(joined):
+        if cell.crowded or (not roomy and _is_crowded(joined)):
             cell.crowded = True
             self.escape(joined)
-            joined = self.join(cell.value, value.words | ANY)
+            joined = self.join(cell.value.words, value.words | ANY)
         if joined == cell.value:
             return
         if (joined.bits, joined.whole) != (cell.value.bits, cell.value.whole):
@@ -261,16 +262,21 @@ class Heap:
             if site.kind == "window" and by_name:
                 self._expose_globals()
             if site.kind in ("object", "function"):
-                value |= self.read(self.field(site, EVERY)) if by_name else NOTHING
+                value |= self._any_property(site) if by_name else NOTHING
                 if (parents := self.read(self.field(site, PARENT))).sites or parents.unknown:
                     self.escape(parents)
                     value |= ANY
             elif site.kind in ("array", "typed") and by_name:
-                value |= self.read(self.field(site, EVERY))
+                value |= self._any_property(site)
             elif site.kind not in ("array", "typed", "list", "elements"):
                 self.escape(values.of(site))
                 value |= ANY
         return value | UNDEFINED if holder.atoms else value
+
+    def _any_property(self, site: Site) -> Value:
+        """An object may have many members, which are told apart until it is read by a computed name."""
+        self.write(cell := self.field(site, EVERY), NOTHING)
+        return self.read(cell)
 
     def _expose_globals(self) -> None:
         for variable in list(self._scopes.globals.values()):
@@ -289,7 +295,7 @@ class Heap:
                 continue
             self.write(self.field(site, name), value)
             if site.kind in ("object", "function", "array") and name != "length":
-                self.write(self.field(site, EVERY), value)
+                self.write(self.field(site, EVERY), value, roomy=True)
             if site.kind == "array" and name == "length":
                 self.write(self.field(site, ITEMS), UNDEFINED)
             if site.kind in ("builtin", "webcl") or (site.kind == "window" and name == COMPUTED):

@@ -87,7 +87,7 @@ class Operators:
         rounds = values.may_round(
             operator, left.operand, right.operand, accumulates=node is not None and accumulates(node)
         )
-        if rounds or node in self._context.inference.heap.signed:
+        if (rounds or node in self._context.inference.heap.signed) and not (_is_float(a) or _is_float(b)):
             if left.literal is not None and right.literal is None:
                 a = _as_float(a)
             else:
@@ -195,7 +195,16 @@ class Operators:
         return Code(f"-{number.at(Level.UNARY)}", Level.UNARY)
 
 
+def _is_float(code: Code) -> bool:
+    """Whether it has been made one already."""
+    if code.parts and code.parts[1] in ("+", "-", "*"):
+        return _is_float(code.parts[0]) or _is_float(code.parts[2])
+    return bool(re.fullmatch(r"-?(float\([^()]*\)|\d+\.0)", code.text))
+
+
 def _as_float(code: Code) -> Code:
+    if _is_float(code):
+        return code
     return Code(f"{code}.0", code.level) if code.text.lstrip("-").isdigit() else call("float", code)
 
 

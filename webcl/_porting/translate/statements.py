@@ -130,7 +130,7 @@ class Statements:
             case "unary" if node.text in ("!", "void"):
                 return self._effect(kids[0])
             case "assign" if self._is_import(node):
-                self._expressions.write(kids[kids[0].text != "webcl"])
+                self._context.library(kids[1].text, kids[0].text)
                 return []
             case "assign" if (
                 not node.text
@@ -151,7 +151,7 @@ class Statements:
             value.kind == "library"
             and target.variable is not None
             and target.variable.owner.parent is None
-            and target.text in (value.text, value.text.lower())
+            and target.variable.python == target.text in (value.text, value.text.lower())
             and len(target.variable.writes) == 1
             and not target.variable.unset
         )
