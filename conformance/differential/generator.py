@@ -99,7 +99,7 @@ class Generator:
         )
 
     def _phase(self, depth: int, last: bool = False) -> str:
-        """A statement that the whole group runs. After the `last` one, a work-item has nothing more to do."""
+        """A statement that the whole group runs. After the `last` one there is no barrier."""
         meet = self._choose("barrier(CLK_LOCAL_MEM_FENCE);", "meet();")
         strided = f"for (int i = id; i < n; i += get_global_size(0)) {{ {self._work('continue;')} }}"
         single = self._work("return;" if last else "")
@@ -131,7 +131,8 @@ class Generator:
             f"if (!({uniform})) return; {self._phase(depth - 1, last)}",
         )
 
-    def kernel(self, name: str) -> str:
+    def kernel(self, name: str, ending: str) -> str:
+        """A work-item that returns early passes by the `ending`."""
         volatile = self._choose("", "volatile ")
         size = self._choose("64", "64", "1", "2", "7")
         phases = "\n  ".join(
@@ -148,13 +149,15 @@ kernel void {name}(global uint *out, global const uint *data, {volatile}local ui
   {phases}
   if (id < n) out[id] ^= x + y + cells[own];
   {self._phase(1, last=True)}
+  {ending}
 }}
 """
 
 
 def program(seed: int) -> str:
     generator = Generator(seed)
-    return SHARED + "".join(generator.kernel(f"k{number}") for number in range(KERNELS_IN_A_FILE))
+    endings = ("", "if (id < n) out[id] += 1;")
+    return SHARED + "".join(generator.kernel(f"k{n}", endings[n % 2]) for n in range(KERNELS_IN_A_FILE))
 
 
 def write_files(folder: Path, seeds: Iterable[int]) -> None:

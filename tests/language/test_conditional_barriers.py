@@ -9,6 +9,8 @@ ITEMS = 16
 # Work-items with an odd key store 1, others below `n` store 2, and the rest nothing. `at` keeps its guards.
 CHOICE = "if (keys[id] & 1) out[at] = 1; else if (id < n) out[at] = 2;"
 RETURNS = "if (keys[id] & 1) { out[at] = 1; return; } if (id >= n) return; out[at] = 2;"
+# This one leaves a brace open, for a jump.
+ODD, EVEN = "if (keys[id] & 1) { out[at] = 1;", "if (id < n) out[at] = 2;"
 MEET = "barrier(CLK_GLOBAL_MEM_FENCE);"
 LOOP = "for (int j = 0; j < 999; j++) at += keys[ITEMS] / (j + 1);"
 SHAPES = {
@@ -21,6 +23,13 @@ SHAPES = {
     "before_a_break": f"for (int r = 0; r < n; r++) {{ {MEET} if (r == 2) {{ {CHOICE} break; }} }}",
     "case_of_a_switch": f"switch (n) {{ case 9: {MEET} {CHOICE} break; case 3: out[at] = 9; }}",
     "called": "keys[ITEMS] = n > 0 && choose(out, keys, id, at, n);",
+    "return_past_more": f"if (n > 0) {{ {MEET} {ODD} return; }} }} {EVEN}",
+    "return_past_more_after_a_loop": f"{MEET} if (n > 0) {{ {LOOP} {ODD} return; }} }} {EVEN}",
+    "return_from_deep_down": f"if (n > 0) {{ if (n > 1) {{ {MEET} {ODD} return; }} }} keys[id] = 0; }} {EVEN}",
+    "continue_past_more": f"for (int r = 8; r < n; r++) {{ if (keys[1]) {{ {MEET} {ODD} continue; }} }} {EVEN} }}",
+    "break_from_a_case": f"switch (n) {{ case 9: {MEET} {ODD} break; }} {EVEN} break; case 3: {MEET} }}",
+    "return_from_a_case": f"switch (n) {{ case 9: {MEET} {ODD} return; }} break; case 3: {MEET} }} {EVEN}",
+    "value_returned_past_more": "int value = pick(keys, id, n); if (value) out[at] = value;",
     "after_a_loop": f"{MEET} if (n > 0) {{ {LOOP} {CHOICE} }}",
 }
 
@@ -42,7 +51,11 @@ def build_with(function, shapes):
 @pytest.fixture(scope="module")
 def program():
     heading = "int choose(global int *out, global int *keys, int id, int at, int n)"
-    return build_with(f"{heading} {{ {MEET} {CHOICE} return 0; }}", SHAPES)
+    pick = f"""int pick(global int *keys, int id, int n) {{
+        if (n > 0) {{ {MEET} if (keys[id] & 1) return 1; }}
+        if (id < n) return 2;
+    }}"""
+    return build_with(f"{heading} {{ {MEET} {CHOICE} return 0; }} {pick}", SHAPES)
 
 
 @pytest.mark.parametrize("name", SHAPES)

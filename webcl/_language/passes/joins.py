@@ -5,17 +5,21 @@ to the end of the outer one. They then lead to different copies, so the inner br
 barrier comes next, and the first work-item chooses for the whole group. Every guard is such a branch.
 
 This pass makes the ways meet first, at a store to a volatile variable, which an optimiser must leave in place.
-It takes a loop for a barrier too, because in a kernel that has one the driver may add more to any loop.
+A jump that would pass that place by goes there instead, and is made afresh once the outer branch has ended.
+The pass takes a loop for a barrier too, because in a kernel that has one the driver may add more to any loop.
 """
 
 from collections.abc import Callable
+from copy import copy
+from itertools import pairwise
 
 from webcl._language import tree
 from webcl._language.ctype import INT
-from webcl._language.passes.nodes import ZERO, assign, changed, read
+from webcl._language.passes.nodes import ZERO, assign, binary, changed, read
 from webcl._language.passes.rewriting import Pass, Rewriter, Rule
 from webcl._language.tree import (
     Call,
+    Constant,
     Expression,
     Goto,
     If,
@@ -30,6 +34,10 @@ from webcl._language.tree import (
 )
 
 _BRANCHES = (If, Loop, tree.Switch, tree.Logical, tree.Conditional, Call)
+
+#: Some kinds of jump, each named by its keyword.
+Jumps = frozenset[str]
+_KINDS = ("return", "continue", "break")
 
 
 class BarrierPass(Pass):
@@ -65,60 +73,119 @@ class JoinBranches(BarrierPass):
         function = self.function
         self._result: tree.Variable | None = None
         # A function with a barrier may be called from one arm of `?:` or `&&`.
-        body = self._block(function.body, "return", not function.kernel and function.name in self.waiting)
+        conditional = not function.kernel and function.name in self.waiting
+        body = self._block(function.body, Jumps({"return"}), conditional)
         return [*body, Return(read(self._result))] if self._result else body
 
-    def _block(self, statements: list[Statement], ending: str, conditional: bool = True) -> list[Statement]:
-        """`ending` is the jump, if any, that comes to the same as running off the end of the block."""
+    def _block(self, statements: list[Statement], ending: Jumps, conditional: bool = True) -> list[Statement]:
+        """`ending` has the jumps that come to the same as running off the end of the block."""
         body: list[Statement] = []
-        for node in statements:
-            if isinstance(node, Jump | Return | tree.Label) and self.function.name in self.waiting:
+        last_wait = _last(statements, self.waits) or 0
+        for at, node in enumerate(statements):
+            own_ending = ending if node is statements[-1] else Jumps()
+            if isinstance(node, Jump | Return):
                 body += self._fenced(node, body[-1:])
+            elif (
+                at >= last_wait
+                and isinstance(node, If | tree.Switch)
+                and any(map(self.may_wait, walk([node])))
+            ):
+                body += self._with_jumps_put_off(node, own_ending)
             else:
-                body.append(self._statement(node, ending if node is statements[-1] else ""))
+                body.append(self._statement(node, own_ending))
         for cut in dict.fromkeys([_last(body, self.may_wait), _last(body, self.waits)]):
             if cut is not None and _can_branch(body[cut:]) and (conditional or _can_return(body[: cut + 1])):
                 landing = Landing()
                 body[cut + 1 :] = [*self._led_to(landing, body[cut + 1 :], ending), landing, self.fence()]
         return body
 
-    def _statement(self, node: Statement, ending: str) -> Statement:
+    def _statement(self, node: Statement, ending: Jumps) -> Statement:
         match node:
             case If():
                 branches = [(test, self._block(body, ending)) for test, body in node.branches]
                 return If(branches, self._block(node.otherwise, ending))
             case Loop():
-                return changed(node, body=self._block(node.body, "continue"))
+                return changed(node, body=self._block(node.body, Jumps({"continue"})))
             case tree.Switch():
-                return changed(node, body=self._block(node.body, ""))
+                return changed(node, body=self._cases(node.body, ending | {"break"}))
         return node
 
-    def _fenced(self, node: Jump | Return | tree.Label, before: list[Statement]) -> list[Statement]:
+    def _cases(self, statements: list[Statement], ending: Jumps) -> list[Statement]:
+        """Takes each run of statements between two labels for a block."""
+        starts = [at for at, node in enumerate(statements) if isinstance(node, tree.Label)]
+        body: list[Statement] = []
+        for start, end in pairwise([*starts, len(statements)]):
+            label, *case = statements[start:end]
+            tail = [case.pop()] if case and _is_plain_jump(case[-1]) else []
+            last = tail[0] if tail else Jump("break") if end == len(statements) else None
+            kinds = Jumps() if last is None else ending if _kind(last) == "break" else Jumps({_kind(last)})
+            body += self._fenced(label, body[-1:])
+            body += self._block(case, kinds)
+            body += self._fenced(tail[0], body[-1:]) if tail else []
+        return body
+
+    def _with_jumps_put_off(self, node: If | tree.Switch, ending: Jumps) -> list[Statement]:
+        """Lets each jump out of a statement run off its end, having noted its kind, and follows it with those jumps."""
+        found: dict[str, Statement] = {}
+        _replace_jumps([node], Jumps(_KINDS) - ending, lambda jump: [found.setdefault(_kind(jump), jump)])
+        if not found:
+            return [self._statement(node, ending)]
+        leaving = self.temporary(INT, "leaving", volatile=True)
+        codes = {kind: Constant(INT, 1 + _KINDS.index(kind)) for kind in found}
+        (noting,) = _replace_jumps(
+            [node], Jumps(found), lambda jump: [assign(leaving, codes[_kind(jump)]), jump]
+        )
+        if isinstance(jump := found.get("return"), Return) and jump.value:
+            found["return"] = Return(read(self._result_of(jump.value)))
+        afresh = If([(binary(read(leaving), "==", codes[kind]), [copy(found[kind])]) for kind in found], [])
+        return [assign(leaving, ZERO), self._statement(noting, ending | Jumps(found)), afresh]
+
+    def _result_of(self, value: Expression) -> tree.Variable:
+        self._result = self._result or self.temporary(value.type, "result")
+        return self._result
+
+    def _fenced(self, node: Statement, before: list[Statement]) -> list[Statement]:
         """Have the ways through what comes just before a jump, or a label, meet first."""
         steps: list[Expression] = []
-        if not _can_branch([*before, node]):
+        if self.function.name not in self.waiting or not _can_branch([*before, node]):
             return [node]
         if isinstance(node, Return) and node.value:
             node = Return(self.pin(node.value, steps))
         return [*steps, self.fence(), node]
 
-    def _led_to(self, landing: Landing, statements: list[Statement], ending: str) -> list[Statement]:
+    def _led_to(self, landing: Landing, statements: list[Statement], ending: Jumps) -> list[Statement]:
         """Send to `landing` the jumps that would pass it by to get to the same place."""
 
-        def from_return(node: Return) -> list[Statement]:
-            if node.value is None:
-                return [Goto(landing)]
-            self._result = self._result or self.temporary(node.value.type, "result")
-            return [assign(self._result, node.value), Goto(landing)]
+        def led(jump: Statement) -> list[Statement]:
+            if isinstance(jump, Return) and jump.value:
+                return [assign(self._result_of(jump.value), jump.value), Goto(landing)]
+            return [Goto(landing)]
 
-        rules: dict[str, dict[type, Rule]] = {
-            "return": {Return: from_return},
-            "continue": {
-                Jump: lambda node: Goto(landing) if node.keyword == ending else node,
-                Loop: lambda node: node,
-            },
-        }
-        return Rewriter(rules[ending]).rewrite_all(statements) if ending else statements
+        return _replace_jumps(statements, ending, led)
+
+
+def _replace_jumps(
+    statements: list[Statement], kinds: Jumps, replace: Callable[[Statement], list[Statement]]
+) -> list[Statement]:
+    """Replaces the jumps of some kinds that leave these statements."""
+
+    def within(node: Loop | tree.Switch, own: set[str]) -> Statement:
+        return changed(node, body=_replace_jumps(node.body, kinds - own, replace))
+
+    rules: dict[type, Rule] = {
+        **dict.fromkeys([Return, Jump], lambda node: replace(node) if _kind(node) in kinds else node),
+        Loop: lambda node: within(node, {"break", "continue"}),
+        tree.Switch: lambda node: within(node, {"break"}),
+    }
+    return Rewriter(rules).rewrite_all(statements) if kinds else statements
+
+
+def _is_plain_jump(node: Statement) -> bool:
+    return isinstance(node, Jump) or (isinstance(node, Return) and node.value is None)
+
+
+def _kind(jump: Statement) -> str:
+    return jump.keyword if isinstance(jump, Jump) else "return"
 
 
 def _last(statements: list[Statement], test: Callable[[Statement], bool]) -> int | None:

@@ -49,7 +49,9 @@ def _deciding(outline: Outline, waiting: set[Hashable]) -> set[tree.Statement]:
                 deciding.update(left)
         elif isinstance(node, tree.Return):
             left = outline.left_by(node)
-            if function in barrier_follows or any(isinstance(n, tree.Loop) and n in waiting for n in left):
+            if function in barrier_follows or any(
+                isinstance(n, tree.Loop | tree.Switch) and n in waiting for n in left
+            ):
                 deciding.update(left)
     return deciding
 
