@@ -4,7 +4,7 @@ Their own optimisers break that, by merging like calls at the ends of two branch
 """
 
 from webcl._language.ctype import INT, SAMPLER, VOID
-from webcl._language.passes.helpers import INLINE
+from webcl._language.passes import helpers
 from webcl._language.passes.nodes import ZERO, assign, sequence
 from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.tree import Builtin, Call, Constant, Expression, Symbol, Unit
@@ -30,12 +30,26 @@ _BEYOND_THE_LAST_DIMENSION = {
 class KeepDimensionsConstant(Pass):
     """Redefines each work-item function to ask for all three dimensions, and then choose."""
 
+    def rules(self) -> dict[type, Rule]:
+        return {Builtin: self._builtin}
+
     def run(self) -> Unit:
         self.unit.preamble = self.unit.preamble + [
-            _WORK_ITEM_FUNCTION.format(name=name, beyond=beyond, inline=INLINE)
+            _WORK_ITEM_FUNCTION.format(name=name, beyond=beyond, inline=helpers.INLINE)
             for name, beyond in _BEYOND_THE_LAST_DIMENSION.items()
         ]
-        return self.unit
+        return super().run()
+
+    def _builtin(self, node: Builtin) -> Expression:
+        """Chooses among volatile copies, since an optimiser would choose among the driver's addresses."""
+        node, name = self.descend(node), node.name
+        if name not in _BEYOND_THE_LAST_DIMENSION or isinstance(node.arguments[0], Constant):
+            return node
+        body = (
+            f"volatile size_t x = {name}(0), y = {name}(1), z = {name}(2);\n"
+            f"  return d == 0 ? x : d == 1 ? y : d == 2 ? z : {_BEYOND_THE_LAST_DIMENSION[name]};"
+        )
+        return helpers.call(node.type, f"size_t wcl_any_{name}(uint d)", body, *node.arguments)
 
 
 class KeepSamplersConstant(Pass):
