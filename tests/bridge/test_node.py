@@ -93,6 +93,15 @@ def test_require_finds_us_but_not_in_place_of_the_users_own(script):
     assert json.loads(last) == [True, True, "mine", 14, 16, "a  |", [0, 0]]
 
 
+def test_the_module_may_be_taken_for_the_object_or_its_class(script):
+    file = script("""
+        WebCL = require("node-webcl");
+        console.log(new WebCL() === webcl, WebCL.getPlatforms()[0] === webcl.getPlatforms()[0], WebCL.COMPLETE);
+        WebCL = "mine";
+        console.log(WebCL);""")
+    assert webcl_run(file).stdout == "true true 0\nmine\n"
+
+
 def test_strict_has_only_the_standard(script):
     file = script("""
         console.log(typeof WebCL.getPlatforms, typeof webcl.type, typeof webcl.CL_COMPLETE, webcl.COMPLETE);

@@ -371,6 +371,10 @@ function installWebCL(scope, host) {
     for (const holder of [WebCL, WebCL.prototype]) Object.assign(holder, held);
   }
   for (const [name, value] of Object.entries({ ...globals, webcl })) define(scope, name, value);
+  if (!table.strict) { // After `WebCL = require("node-webcl")` it must still serve as both the object and its class.
+    const set = (value) => value === webcl || define(scope, "WebCL", value);
+    Object.defineProperty(scope, "WebCL", { get: () => WebCL, set });
+  }
   return { webcl, decode, settle, flush: () => send("more", 0, "") };
 }
 
