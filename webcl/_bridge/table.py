@@ -23,11 +23,13 @@ def load(*, strict: bool, has_webgl: bool = False) -> Table:
     table: Table = tables["standard"] | {"strict": strict, "groups": {}}
     # Plain OpenCL would let a program out of its buffers.
     table["withheld"] = ["WEBCL_native"] if has_webgl else ["WEBCL_native", "KHR_gl_sharing"]
-    table["interfaces"]["WebCLContext"]["methods"]["createFromGLTexture"]["part"] = [1, 2]
     for name, use in (("enqueueAcquireGLObjects", "read"), ("enqueueReleaseGLObjects", "check")):
         table["interfaces"]["WebCLCommandQueue"]["methods"][name]["gl"] = use
     if not strict:
         _add_dialects(table, tables["olderConstants"])
+    for name, method in table["interfaces"]["WebCLContext"]["methods"].items():
+        if name.startswith("createFromGLTexture"):
+            method["part"] = [1, 2]
     return table
 
 

@@ -185,6 +185,9 @@ FORMS = Forms(
          "WebCLImageDescriptor.channelDataType")),
     Form("program-with-source", "K", "createProgramWithSource(source)", "createProgram(source)", "AttributeError",
          names=("WebCLContext.createProgramWithSource",)),
+    Form("gl-texture-2d", "N", "createFromGLTexture2D(flags, target, level, texture)",
+         "createFromGLTexture(flags, target, level, texture)", "AttributeError",
+         names=("WebCLContext.createFromGLTexture2D",)),
 )  # fmt: skip
 
 
@@ -262,6 +265,7 @@ class WebCLContext(_Context):
         return FORMS.call(_Context.getSupportedImageFormats, self, memFlags, imageType)
 
     createBuffer = FORMS.taken_by(_Context.createBuffer)
+    createFromGLTexture2D = _Context.createFromGLTexture
     createProgramWithSource = _Context.createProgram
     getContextInfo = _Context.getInfo
     releaseCLResources = _Context.release

@@ -174,6 +174,16 @@ def one_gl_object(rig):
         write_through(root.createContext(gl), gl, lambda shared: shared)
 
 
+@form("gl-texture-2d")
+def gl_texture_2d(rig):
+    root = rig.new_root()
+    root.enableExtension("KHR_gl_sharing")
+    with opengl() as gl:
+        texture = gl.texture((3, 2), 4)
+        image = root.createContext(gl).createFromGLTexture2D(cl.MEM_READ_WRITE, 0x0DE1, 0, texture)
+        assert (image.getInfo().width, image.getInfo().height) == (3, 2)
+
+
 @form("context-callback")
 def context_callback(rig):
     for first in (rig.device, {"devices": rig.device}):
