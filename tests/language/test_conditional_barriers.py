@@ -26,6 +26,7 @@ SHAPES = {
     "return_past_more": f"if (n > 0) {{ {MEET} {ODD} return; }} }} {EVEN}",
     "return_past_more_after_a_loop": f"{MEET} if (n > 0) {{ {LOOP} {ODD} return; }} }} {EVEN}",
     "return_from_deep_down": f"if (n > 0) {{ if (n > 1) {{ {MEET} {ODD} return; }} }} keys[id] = 0; }} {EVEN}",
+    "return_beside_a_barrier": f"if (n > 0) {{ {MEET} if (n < 2) {MEET} else {ODD} return; }} keys[id] = 0; }} {EVEN}",
     "continue_past_more": f"for (int r = 8; r < n; r++) {{ if (keys[1]) {{ {MEET} {ODD} continue; }} }} {EVEN} }}",
     "break_from_a_case": f"switch (n) {{ case 9: {MEET} {ODD} break; }} {EVEN} break; case 3: {MEET} }}",
     "return_from_a_case": f"switch (n) {{ case 9: {MEET} {ODD} return; }} break; case 3: {MEET} }} {EVEN}",

@@ -102,13 +102,22 @@ class JoinBranches(BarrierPass):
     def _statement(self, node: Statement, ending: Jumps) -> Statement:
         match node:
             case If():
-                branches = [(test, self._block(body, ending)) for test, body in node.branches]
-                return If(branches, self._block(node.otherwise, ending))
+                arm = self._arm if any(map(self.may_wait, walk([node]))) else self._block
+                branches = [(test, arm(body, ending)) for test, body in node.branches]
+                return If(branches, arm(node.otherwise, ending))
             case Loop():
                 return changed(node, body=self._block(node.body, Jumps({"continue"})))
             case tree.Switch():
                 return changed(node, body=self._cases(node.body, ending | {"break"}))
         return node
+
+    def _arm(self, statements: list[Statement], ending: Jumps) -> list[Statement]:
+        """One that has no barrier, beside one that has, also has the ways that its jumps part meet first."""
+        body = self._block(statements, ending)
+        if _last(body, self.waits) is not None or not _jumps_out_of(body, ending):
+            return body
+        landing = Landing()
+        return [*self._led_to(landing, body, ending), landing, self.fence()]
 
     def _cases(self, statements: list[Statement], ending: Jumps) -> list[Statement]:
         """Takes each run of statements between two labels for a block."""
@@ -120,14 +129,13 @@ class JoinBranches(BarrierPass):
             last = tail[0] if tail else Jump("break") if end == len(statements) else None
             kinds = Jumps() if last is None else ending if _kind(last) == "break" else Jumps({_kind(last)})
             body += self._fenced(label, body[-1:])
-            body += self._block(case, kinds)
+            body += self._arm(case, kinds)
             body += self._fenced(tail[0], body[-1:]) if tail else []
         return body
 
     def _with_jumps_put_off(self, node: If | tree.Switch, ending: Jumps) -> list[Statement]:
         """Lets each jump out of a statement run off its end, having noted its kind, and follows it with those jumps."""
-        found: dict[str, Statement] = {}
-        _replace_jumps([node], Jumps(_KINDS) - ending, lambda jump: [found.setdefault(_kind(jump), jump)])
+        found = _jumps_out_of([node], Jumps(_KINDS) - ending)
         if not found:
             return [self._statement(node, ending)]
         leaving = self.temporary(INT, "leaving", volatile=True)
@@ -178,6 +186,13 @@ def _replace_jumps(
         tree.Switch: lambda node: within(node, {"break"}),
     }
     return Rewriter(rules).rewrite_all(statements) if kinds else statements
+
+
+def _jumps_out_of(statements: list[Statement], kinds: Jumps) -> dict[str, Statement]:
+    """The first of each kind."""
+    found: dict[str, Statement] = {}
+    _replace_jumps(statements, kinds, lambda jump: [found.setdefault(_kind(jump), jump)])
+    return found
 
 
 def _is_plain_jump(node: Statement) -> bool:
