@@ -99,3 +99,22 @@ def test_a_branch_on_the_way_to_a_barrier_is_each_work_items_own(rounds, name):
     out = np.zeros(2 * ITEMS, np.int32)
     run(rounds, name, out, keys, 5, items=ITEMS, group=ITEMS)
     assert out.tolist() == 2 * [5 if id < 9 else 0 for id in range(ITEMS)]
+
+
+# It is short, so it never looks at the stop flag.
+INNER = "for (int j = 0; j < keys[1] % 3u + 4; j++) { if (id) out[at] += keys[ITEMS + 1]; else out[at]++; }"
+RAGGED = {
+    "by_a_break": f"{MEET} for (int r = 0; r < 3; r++) {{ {INNER} if (r == keys[id]) break; }}",
+    "by_a_return": f"{MEET} for (int r = 0; r < 3; r++) {{ {INNER} if (r == keys[id]) return; }}",
+    "by_its_condition": f"{MEET} int r = 0; do {{ {INNER} }} while (r++ < keys[id]);",
+    "round_a_call": f"{MEET} int r = 0; do inner(out, keys, id, at, n); while (r++ < keys[id]);",
+    "before_the_barrier": f"int r = 0; do {{ {INNER} }} while (r++ < keys[id]); {MEET}",
+}
+
+
+@pytest.mark.parametrize("name", RAGGED)
+def test_work_items_leave_a_loop_round_another_in_their_own_time(name):
+    inner = f"void inner(global int *out, global int *keys, int id, int at, int n) {{ {INNER} }}"
+    keys, out = np.int32([*(id % 3 for id in range(ITEMS)), 0, 1]), np.zeros(ITEMS, np.int32)
+    run(build_with(inner, {name: RAGGED[name]}), name, out, keys, 5, items=ITEMS, group=ITEMS)
+    assert out.tolist() == [5 * (1 + id % 3) for id in range(ITEMS)]

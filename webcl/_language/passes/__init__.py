@@ -14,6 +14,7 @@ from webcl._language.passes.hidden import DeclareHiddenArguments, DropUnusedSize
 from webcl._language.passes.inlining import InlineFunctions
 from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
+from webcl._language.passes.nested_loops import ShieldNestedLoops
 from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.padding import PadBranches
 from webcl._language.passes.pointers import LowerPointers
@@ -66,6 +67,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     # The zeroing of local memory ends in a barrier, so these come after it.
     if target.adds_loop_barriers:
         yield AvoidLoopBarriers
+    if target.copies_barrier_tails:
+        yield ShieldNestedLoops
     if not target.gpu:
         yield KeepLoopExits
     elif not target.debugging:

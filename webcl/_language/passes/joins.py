@@ -114,7 +114,7 @@ class JoinBranches(BarrierPass):
     def _arm(self, statements: list[Statement], ending: Jumps) -> list[Statement]:
         """One that has no barrier, beside one that has, also has the ways that its jumps part meet first."""
         body = self._block(statements, ending)
-        if _last(body, self.waits) is not None or not _jumps_out_of(body, ending):
+        if _last(body, self.waits) is not None or not jumps_out_of(body, ending):
             return body
         landing = Landing()
         return [*self._led_to(landing, body, ending), landing, self.fence()]
@@ -135,7 +135,7 @@ class JoinBranches(BarrierPass):
 
     def _with_jumps_put_off(self, node: If | tree.Switch, ending: Jumps) -> list[Statement]:
         """Lets each jump out of a statement run off its end, having noted its kind, and follows it with those jumps."""
-        found = _jumps_out_of([node], Jumps(_KINDS) - ending)
+        found = jumps_out_of([node], Jumps(_KINDS) - ending)
         if not found:
             return [self._statement(node, ending)]
         leaving = self.temporary(INT, "leaving", volatile=True)
@@ -188,7 +188,7 @@ def _replace_jumps(
     return Rewriter(rules).rewrite_all(statements) if kinds else statements
 
 
-def _jumps_out_of(statements: list[Statement], kinds: Jumps) -> dict[str, Statement]:
+def jumps_out_of(statements: list[Statement], kinds: Jumps) -> dict[str, Statement]:
     """The first of each kind."""
     found: dict[str, Statement] = {}
     _replace_jumps(statements, kinds, lambda jump: [found.setdefault(_kind(jump), jump)])
