@@ -164,7 +164,7 @@ def test_a_type_behind_a_typedef(native, lane, program, name):
         arguments.append(native.createSampler(False, cl.ADDRESS_CLAMP, cl.FILTER_NEAREST))
     out = native.createBuffer(0, 16)
     if device_state(native.getInfo(cl.CONTEXT_DEVICES)[0]).facts.misreads_typedefs:
-        with pytest.raises(cl.WebCLException, match="misreads a typedef"):
+        with pytest.raises(cl.WebCLException, match="this driver misreads a typedef"):
             launch(lane, program, name, 1, *arguments, out)
     else:
         launch(lane, program, name, 1, *arguments, out)

@@ -126,6 +126,7 @@ def test_work_items_leave_a_loop_round_another_in_their_own_time(name):
 TAKEN_ALONG = {
     "out_of_a_last_trip": f"for (int r = 8; r < n; r++) {{ {MEET} if (id >= 4) return; out[id] = 1; }}",
     "break_in_a_last_trip": f"for (int r = 8; r < n; r++) {{ {MEET} if (id >= 4) break; out[id] = 1; }}",
+    "before_the_next_case": f"switch (n) {{ case 9: {MEET} if (id >= 4) return; out[id] = 1; case 3: keys[id] = 1; }}",
     "past_the_next_case": f"switch (n) {{ case 9: {MEET} if (id >= 4) return; case 3: out[id] = 1; }} keys[id] = 0;",
 }
 
