@@ -78,6 +78,21 @@ def make_cases(gpu: bool) -> list[Case]:
     ]
 
 
+def time_on_webcl(queue: webcl.WebCLCommandQueue, kernel: webcl.WebCLKernel, size, group) -> int:
+    """The device's time for one launch, in nanoseconds."""
+    with webcl.WebCLEvent() as event:
+        queue.enqueueNDRangeKernel(kernel, len(size), None, size, group, None, event)
+        queue.finish()
+        start = event.getProfilingInfo(webcl.PROFILING_COMMAND_START)
+        return event.getProfilingInfo(webcl.PROFILING_COMMAND_END) - start
+
+
+def time_on_pyopencl(queue: cl.CommandQueue, kernel: cl.Kernel, size, group, *arguments) -> int:
+    event = kernel(queue, size, group, *arguments)
+    queue.finish()
+    return event.profile.end - event.profile.start
+
+
 def on_webcl(context: webcl.WebCLContext, case: Case) -> tuple[Launch, np.ndarray]:
     """Prepare a case through the public API. Also gives the output of one launch."""
     queue = context.createCommandQueue(None, webcl.QUEUE_PROFILING_ENABLE)
@@ -90,17 +105,7 @@ def on_webcl(context: webcl.WebCLContext, case: Case) -> tuple[Launch, np.ndarra
     ]
     for position, value in enumerate(values):
         kernel.setArg(position, value)
-
-    def launch() -> int:
-        with webcl.WebCLEvent() as event:
-            dimensions = len(case.global_size)
-            queue.enqueueNDRangeKernel(
-                kernel, dimensions, None, case.global_size, case.local_size, None, event
-            )
-            queue.finish()
-            start = event.getProfilingInfo(webcl.PROFILING_COMMAND_START)
-            return event.getProfilingInfo(webcl.PROFILING_COMMAND_END) - start
-
+    launch = partial(time_on_webcl, queue, kernel, case.global_size, case.local_size)
     launch()
     output = np.empty_like(case.arguments[0])
     queue.enqueueReadBuffer(values[0], True, 0, output.nbytes, output)
@@ -113,12 +118,7 @@ def on_pyopencl(context: cl.Context, case: Case) -> tuple[Launch, np.ndarray]:
     kernel = cl.Kernel(cl.Program(context, case.source).build(), case.name)
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
     values = [cl.Buffer(context, flags, hostbuf=value) if value.ndim else value for value in case.arguments]
-
-    def launch() -> int:
-        event = kernel(queue, case.global_size, case.local_size, *values)
-        queue.finish()
-        return event.profile.end - event.profile.start
-
+    launch = partial(time_on_pyopencl, queue, kernel, case.global_size, case.local_size, *values)
     launch()
     output = np.empty_like(case.arguments[0])
     cl.enqueue_copy(queue, output, values[0])

@@ -3,13 +3,14 @@
 Run `python -m benchmarks.shaders`. Times are taken as in `benchmarks.kernels`, once the kernel has earned its variant.
 """
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyopencl as cl
 
 import webcl
-from benchmarks.kernels import Launch, least_times, same_device
+from benchmarks.kernels import Launch, least_times, same_device, time_on_pyopencl, time_on_webcl
 from benchmarks.timing import Row
 from webcl._kernels import tiers
 
@@ -20,22 +21,13 @@ SIZE, GROUP, TIME = (480, 272), (32, 4), np.float32(1)
 
 def on_webcl(device: webcl.WebCLDevice, source: str) -> Launch:
     context = webcl.createContext(device)
-    queue, program = (
-        context.createCommandQueue(None, webcl.QUEUE_PROFILING_ENABLE),
-        context.createProgram(source),
-    )
+    queue = context.createCommandQueue(None, webcl.QUEUE_PROFILING_ENABLE)
+    program = context.createProgram(source)
     program.build(None, OPTIONS)
     kernel = program.createKernel("compute")
     kernel.setArg(0, context.createImage(webcl.MEM_WRITE_ONLY, {"width": SIZE[0], "height": SIZE[1]}))
     kernel.setArg(1, TIME)
-
-    def launch() -> int:
-        queue.enqueueNDRangeKernel(kernel, 2, None, SIZE, GROUP, None, event := webcl.WebCLEvent())
-        queue.finish()
-        start = event.getProfilingInfo(webcl.PROFILING_COMMAND_START)
-        return event.getProfilingInfo(webcl.PROFILING_COMMAND_END) - start
-
-    return launch
+    return partial(time_on_webcl, queue, kernel, SIZE, GROUP)
 
 
 def on_pyopencl(device: cl.Device, source: str) -> Launch:
@@ -44,13 +36,7 @@ def on_pyopencl(device: cl.Device, source: str) -> Launch:
     kernel = cl.Kernel(cl.Program(context, source).build(OPTIONS), "compute")
     rgba = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.UNORM_INT8)
     image = cl.create_image(context, cl.mem_flags.WRITE_ONLY, rgba, SIZE)
-
-    def launch() -> int:
-        event = kernel(queue, SIZE, GROUP, image, TIME)
-        queue.finish()
-        return event.profile.end - event.profile.start
-
-    return launch
+    return partial(time_on_pyopencl, queue, kernel, SIZE, GROUP, image, TIME)
 
 
 def main() -> None:

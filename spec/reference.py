@@ -80,18 +80,16 @@ def older_members(interface: str) -> list[str]:
     return [member for owner, _, member in members if owner == interface]
 
 
+def spelt(parameter: inspect.Parameter) -> str:
+    if parameter.kind is parameter.VAR_POSITIONAL:
+        return f"*{parameter.name}"
+    return parameter.name if parameter.default is parameter.empty else f"[{parameter.name}]"
+
+
 def function_entry(function: Callable[..., object]) -> str:
     """For what is in no table of the specification."""
     parameters = inspect.signature(function).parameters.values()
-    names = [
-        f"*{each.name}"
-        if each.kind is each.VAR_POSITIONAL
-        else each.name
-        if each.default is each.empty
-        else f"[{each.name}]"
-        for each in parameters
-        if each.name != "self"
-    ]
+    names = [spelt(each) for each in parameters if each.name != "self"]
     name = function.__name__
     return f"### {name}\n\n- `{name}({', '.join(names)})`\n\n{inspect.getdoc(function)}\n"
 

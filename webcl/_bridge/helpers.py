@@ -6,20 +6,17 @@ from types import SimpleNamespace
 
 from webcl import clu
 from webcl._bridge.table import Table, hidden_interface
-from webcl._extensions.html.pictures import pixels_of
 from webcl._memory.host import Array
 
 
 def decodeImage(file: Array) -> list[object] | None:
     """The width, the height, whether it has alpha, and its RGBA pixels in base64. None if it is no picture."""
-    from PIL import Image
+    from webcl.js._node_image import decoded
 
-    try:
-        with Image.open(io.BytesIO(file.tobytes())) as picture:
-            pixels = base64.b64encode(pixels_of("Image.load", picture).data).decode()
-            return [picture.width, picture.height, picture.has_transparency_data, pixels]
-    except (OSError, Image.DecompressionBombError):
+    if (found := decoded(io.BytesIO(file.tobytes()))) is None:
         return None
+    picture, has_alpha = found
+    return [picture.width, picture.height, has_alpha, base64.b64encode(picture.tobytes()).decode()]
 
 
 def encodeImage(suffix: str, pixels: Array, width: int, height: int, pitch: int, depth: int) -> str | None:

@@ -103,9 +103,11 @@ def _check_private_memory(kernel: Signature, device: Device) -> None:
 def _check_argument_bytes(
     kernel: Signature, hidden: Sequence[HiddenArgument], device: driver.DeviceFacts
 ) -> None:
+    if device.max_argument_bytes is None:
+        return
     own = sum(map(arguments.bytes_of, kernel.parameters))
     added = sum(arguments.size_of("uint", 8) if each.kind == "range" else arguments.HANDLE for each in hidden)
-    if device.max_argument_bytes is not None and own + added > device.max_argument_bytes:
+    if own + added > device.max_argument_bytes:
         raise driver.BuildFailure(
             f"error: the parameters of kernel {kernel.name!r} take {own} bytes, and its guards add {added}, "
             f"which is more than DEVICE_MAX_PARAMETER_SIZE ({device.max_argument_bytes}); pass fewer, in a buffer"

@@ -329,7 +329,8 @@ class _Builder(HTMLParser):
         while len(self._open) > 1 and self._open[-1]._tag in _ENDS.get(tag, ()):
             self._open.pop()
         element = self._open[-1].appendChild(create(tag))
-        element._attributes = {name: dict(reversed(attrs))[name] or "" for name, _ in attrs}
+        for name, value in attrs:
+            element._attributes.setdefault(name, value or "")
         if tag not in _VOID:
             self._open.append(element)
 

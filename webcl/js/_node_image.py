@@ -28,6 +28,18 @@ def _picture(pixels: Any, width: int, height: int, pitch: int, depth: int) -> "P
     return Image.frombytes(mode, (width, height), np.asarray(pixels).tobytes(), "raw", order, pitch, -1)
 
 
+def decoded(file: str | io.BytesIO) -> "tuple[PillowImage, bool] | None":
+    """A file's picture in RGBA, and whether it has alpha of its own. None if it is no picture."""
+    from PIL import Image
+
+    try:
+        with Image.open(file) as picture:
+            pixels = pixels_of("Image.load", picture).tobytes()
+            return Image.frombytes("RGBA", picture.size, pixels), picture.has_transparency_data
+    except (OSError, Image.DecompressionBombError):
+        return None
+
+
 def encoded(suffix: str, pixels: Any, width: int, height: int, pitch: int, depth: int) -> bytes | None:
     """The file that has this suffix and these pixels, or None if there can be none."""
     from PIL import Image
@@ -86,15 +98,11 @@ class _Image(Host):
     FIF_BMP, FIF_JPEG, FIF_PNG, FIF_TIFF = _SUFFIXES
 
     def load(self, file: str) -> "Bitmap | Undefined":
-        from PIL import Image
-
-        try:
-            with Image.open(file) as picture:
-                pixels = Image.frombytes("RGBA", picture.size, pixels_of("Image.load", picture).tobytes())
-                return Bitmap(pixels, 32 if picture.has_transparency_data else 24)
-        except (OSError, Image.DecompressionBombError):
+        if (found := decoded(file)) is None:
             print(f"webcl: node-image: {file} is missing, or is no picture", file=sys.stderr)
             return undefined  # type: ignore[no-any-return]
+        picture, has_alpha = found
+        return Bitmap(picture, 32 if has_alpha else 24)
 
     def save(
         self,

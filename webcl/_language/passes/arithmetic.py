@@ -39,9 +39,8 @@ class DefineArithmetic(Pass):
         _, target, *modes = node.name.split("_")
         if "sat" not in modes and not self.variant.target.gpu:
             value = _within(node.arguments[0], source, result)
-            is_cast = (
-                node.type == result and not modes
-            )  # Intel's runtime is quicker at a cast than at the call.
+            # A driver that runs work-items in vectors may be quicker at a cast than at the call.
+            is_cast = node.type == result and not modes
             return Cast(result, value) if is_cast else changed(node, arguments=[value])
         # A GPU saturates at no cost, where a CPU takes several times as long.
         name = "_".join(["convert", target, "sat", *(mode for mode in modes if mode != "sat")])

@@ -64,6 +64,9 @@ class BarrierPass(Pass):
     def may_wait(self, node: Statement) -> bool:
         return self.waits(node) or type(node) is Loop or (type(node) is Call and node.name in self._looping)
 
+    def may_wait_within(self, *nodes: Statement) -> bool:
+        return any(map(self.may_wait, walk([*nodes])))
+
     def fence(self) -> Expression:
         return assign(self.temporary(INT, "join", volatile=True), ZERO)
 
@@ -85,24 +88,19 @@ class JoinBranches(BarrierPass):
             own_ending = ending if node is statements[-1] else Jumps()
             if isinstance(node, Jump | Return):
                 body += self._fenced(node, body[-1:])
-            elif (
-                at >= last_wait
-                and isinstance(node, If | tree.Switch)
-                and any(map(self.may_wait, walk([node])))
-            ):
+            elif at >= last_wait and isinstance(node, If | tree.Switch) and self.may_wait_within(node):
                 body += self._with_jumps_put_off(node, own_ending)
             else:
                 body.append(self._statement(node, own_ending))
         for cut in dict.fromkeys([_last(body, self.may_wait), _last(body, self.waits)]):
             if cut is not None and _can_branch(body[cut:]) and (conditional or _can_return(body[: cut + 1])):
-                landing = Landing()
-                body[cut + 1 :] = [*self._led_to(landing, body[cut + 1 :], ending), landing, self.fence()]
+                body[cut + 1 :] = self._joined(body[cut + 1 :], ending)
         return body
 
     def _statement(self, node: Statement, ending: Jumps) -> Statement:
         match node:
             case If():
-                arm = self._arm if any(map(self.may_wait, walk([node]))) else self._block
+                arm = self._arm if self.may_wait_within(node) else self._block
                 branches = [(test, arm(body, ending)) for test, body in node.branches]
                 return If(branches, arm(node.otherwise, ending))
             case Loop():
@@ -116,8 +114,7 @@ class JoinBranches(BarrierPass):
         body = self._block(statements, ending)
         if _last(body, self.waits) is not None or not jumps_out_of(body, ending):
             return body
-        landing = Landing()
-        return [*self._led_to(landing, body, ending), landing, self.fence()]
+        return self._joined(body, ending)
 
     def _cases(self, statements: list[Statement], ending: Jumps) -> list[Statement]:
         """Takes each run of statements between two labels for a block."""
@@ -161,15 +158,16 @@ class JoinBranches(BarrierPass):
             node = Return(self.pin(node.value, steps))
         return [*steps, self.fence(), node]
 
-    def _led_to(self, landing: Landing, statements: list[Statement], ending: Jumps) -> list[Statement]:
-        """Send to `landing` the jumps that would pass it by to get to the same place."""
+    def _joined(self, statements: list[Statement], ending: Jumps) -> list[Statement]:
+        """Ends them with a fence, and sends there the jumps that would pass it by to get to the same place."""
+        landing = Landing()
 
         def led(jump: Statement) -> list[Statement]:
             if isinstance(jump, Return) and jump.value:
                 return [assign(self._result_of(jump.value), jump.value), Goto(landing)]
             return [Goto(landing)]
 
-        return _replace_jumps(statements, ending, led)
+        return [*_replace_jumps(statements, ending, led), landing, self.fence()]
 
 
 def _replace_jumps(

@@ -25,9 +25,8 @@ class ShieldNestedLoops(BarrierPass):
         return self.rewrite_all(self.function.body)
 
     def _loop(self, node: Loop) -> Statement:
-        inside = list(walk(list(children(node))))
         parts = node in self._splitting or jumps_out_of(node.body, Jumps({"break", "return"}))
-        if not parts or any(map(self.waits, inside)) or not any(map(self.may_wait, inside)):
+        if not parts or any(map(self.waits, walk([node]))) or not self.may_wait_within(*children(node)):
             return self.descend(node)
         own = self.temporary(UINT, "own", volatile=True)
         number = binary(cast(UINT, Builtin(ULONG, "get_local_id", [ZERO])), "+", 1)

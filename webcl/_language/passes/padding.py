@@ -55,7 +55,7 @@ class PadBranches(BarrierPass):
                 tests = [self.rewrite(first), *(self._padded(test) for test, _ in others)]
                 bodies = [self._block(body) for _, body in node.branches]
                 return If(list(zip(tests, bodies, strict=True)), self._block(node.otherwise))
-            case Loop() if any(map(self.may_wait, walk(list(tree.children(node))))):
+            case Loop() if self.may_wait_within(*tree.children(node)):
                 test, step = (each and self._padded(each) for each in (node.condition, node.step))
                 return changed(node, condition=test, step=step, body=self._block(node.body))
             case Loop():

@@ -1,6 +1,7 @@
 """Gathers a program's files into one tree: a page's scripts and handlers, or a script and what it requires."""
 
 import codecs
+import io
 import json
 import os
 import re
@@ -88,8 +89,9 @@ class _Gatherer:
                     f"{self._start(file).file}: a program is limited to {MOST_BYTES} bytes, and with this file has "
                     f"{self._bytes}; move data to files that it reads, and leave out libraries that only draw"
                 )
-            is_wide = file.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            return file.read_text(encoding="utf-16" if is_wide else "utf-8-sig", errors="replace")
+            with file.open("rb") as raw:
+                is_wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+                return io.TextIOWrapper(raw, "utf-16" if is_wide else "utf-8-sig", "replace").read()
         except OSError as error:
             raise PortError(f"{self._start(file).file}: {error.strerror}") from None
 
