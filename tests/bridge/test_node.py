@@ -28,6 +28,13 @@ def running(file):
     return subprocess.Popen([*COMMAND, file], text=True, start_new_session=True, **pipes)
 
 
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_utf_16_is_named(tmp_path, encoding):
+    (tmp_path / "a.js").write_text("console.log(1)", encoding=encoding)
+    result = webcl_run(tmp_path / "a.js")
+    assert (result.returncode, "a.js is UTF-16" in result.stderr) == (2, True)
+
+
 def test_input_passes_through(script):
     with running(script("console.log(require('fs').readFileSync(0, 'utf8').toUpperCase())")) as python:
         assert python.communicate("input", processes.TIMEOUT) == ("INPUT\n", "")

@@ -87,7 +87,8 @@ def test_a_file_as_windows_saves_it(port, tmp_path, name):
     assert port(text, "-o", "clean.py", name=name)[0] == 0
     assert port(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(), name=name)[0] == 0
     assert (tmp_path / "a.py").read_bytes() == (tmp_path / "clean.py").read_bytes()
-    assert port(text.encode("utf-16"), "-f", name=name)[0] == 0
+    status, printed = port(text.encode("utf-16"), "-f", name=name)
+    assert status != 0 and f"{name} is UTF-16" in printed
     assert (tmp_path / "a.py").read_bytes() == (tmp_path / "clean.py").read_bytes()
     assert port(text.encode("cp1252"), "-f", name=name)[0] == 0
     assert printed_by((tmp_path / "a.py").read_text("utf-8"), tmp_path) == "3\n"

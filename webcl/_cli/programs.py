@@ -1,7 +1,10 @@
 """What the commands that take a program have in common."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
+
+from webcl._bridge import is_page
 
 
 def add_program_options(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +21,9 @@ def add_program_options(parser: argparse.ArgumentParser) -> None:
 def existing(parser: argparse.ArgumentParser, name: str) -> Path:
     if not Path(name).is_file():
         parser.error(f"there is no file {name}")
+    with suppress(OSError), open(name, "rb") as file:  # Whoever reads the file in earnest says why it cannot.
+        if b"\0" in file.read(4) and not is_page(Path(name)):  # A browser takes UTF-16.
+            parser.error(f"{name} is UTF-16, or is not text; save it as UTF-8")
     return Path(name)
 
 

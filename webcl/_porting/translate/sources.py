@@ -1,7 +1,5 @@
 """Gathers a program's files into one tree: a page's scripts and handlers, or a script and what it requires."""
 
-import codecs
-import io
 import json
 import os
 import re
@@ -89,11 +87,12 @@ class _Gatherer:
                     f"{self._start(file).file}: a program is limited to {MOST_BYTES} bytes, and with this file has "
                     f"{self._bytes}; move data to files that it reads, and leave out libraries that only draw"
                 )
-            with file.open("rb") as raw:
-                is_wide = raw.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-                return io.TextIOWrapper(raw, "utf-16" if is_wide else "utf-8-sig", "replace").read()
+            text = file.read_text("utf-8-sig", "replace")
         except OSError as error:
             raise PortError(f"{self._start(file).file}: {error.strerror}") from None
+        if "\0" in text[:64]:
+            raise PortError(f"{self._start(file).file} is UTF-16, or is not text; save it as UTF-8")
+        return text
 
     def program(self, code: str | None) -> Program:
         start, page = self._start(self._file), None
