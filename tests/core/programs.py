@@ -30,6 +30,11 @@ for kernel, value in ((add, Int32Array([1])), (spin, Uint32Array([50]))):
     kernel.setArg(0, buffer)
     kernel.setArg(1, value)
 
+def prolong_spin():
+    # For years. A GPU may be shared, and a failing test must not hold it, so there it takes about two minutes.
+    on_gpu = device.getInfo(webcl.DEVICE_TYPE) & webcl.DEVICE_TYPE_GPU
+    spin.setArg(1, Uint32Array([16000 if on_gpu else 4000000000]))
+
 def launch(kernel=add, wait=None, event=None):
     queue.enqueueNDRangeKernel(kernel, 1, None, [1], None, wait, event)
 

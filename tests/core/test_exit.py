@@ -13,11 +13,11 @@ from tests.processes import ROOT, TIMEOUT, command_for, output_of, run
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="this system has no POSIX signals")
 
-#: Leaves a kernel running for hours, having run it once so that the driver has nothing left to compile.
+#: Leaves a kernel running, having run it once so that the driver has nothing left to compile.
 ENDLESS = """
 launch(spin)
 queue.finish()
-spin.setArg(1, Uint32Array([4000000000]))
+prolong_spin()
 result = context.createPinnedArray(Int32Array, 1)
 launch(spin)
 queue.enqueueReadBuffer(buffer, False, 0, 4, result)
@@ -70,7 +70,7 @@ def test_exit_with_a_daemon_thread_in_a_wait():
             "program.createKernel('add')",
         ],
         [
-            "spin.setArg(1, Uint32Array([4000000000])); launch(spin); queue.finish()",
+            "prolong_spin(); launch(spin); queue.finish()",
             "launch(); time.sleep(0.001)",
             "(own := context.createCommandQueue()).enqueueWaitForEvents([gate := context.createUserEvent()]); "
             "own.finish()",
@@ -88,7 +88,7 @@ def test_exit_with_daemon_threads_at_work(steps):
 @pytest.mark.parametrize(
     "work",
     [
-        "spin.setArg(1, Uint32Array([4000000000])); launch(spin); time.sleep(1000)",
+        "prolong_spin(); launch(spin); time.sleep(1000)",
         "while True:\n        try: first()\n        except BaseException: pass",
         # No flag stops a kernel that has no loop, and each of these may have to be linked.
         "for n in itertools.cycle(range(1, 4000)): queue.enqueueNDRangeKernel(add, 1, None, [n * 1000])",

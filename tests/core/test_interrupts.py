@@ -27,7 +27,7 @@ def test_every_instruction_of_each_kind_of_call():
 @pytest.mark.skipif(os.name != "posix", reason="this system has no POSIX signals")
 def test_interrupted_waits_for_one_kernel_take_no_more_threads():
     waits = """
-        spin.setArg(1, Uint32Array([4000000000]))
+        prolong_spin()
         launch(spin, event=(event := WebCLEvent()))
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         for wait in [queue.finish, lambda: webcl.waitForEvents([event])] * 50:
