@@ -111,6 +111,36 @@ def test_range(size, local, offset, bench):
     )
 
 
+@pytest.mark.section("3.5")
+@pytest.mark.parametrize("offset", [2**31 - 4, 2**31, 2**32 - 9])
+def test_far_ids(offset, bench):
+    """A global id of 2^31 or more is not negative, and may be used as an index."""
+    out = bench.buffer(np.zeros(16, np.uint64))
+    source = f"""kernel void far(global ulong* out) {{
+        out[get_global_id(0) - {offset}ul] = get_global_id(0);
+        out[get_global_id(0) - {offset - 8}ul] = get_global_offset(0);
+    }}"""
+    bench.run(source, "far", out, size=[8], offset=[offset])
+    assert bench.read(out, np.uint64).tolist() == [*range(offset, offset + 8), *[offset] * 8]
+
+
+@pytest.mark.section("3.5")
+def test_largest_group(device, bench):
+    """A kernel of few variables runs in groups of DEVICE_MAX_WORK_GROUP_SIZE, however many guards it needs."""
+    size = min(
+        device.getInfo(cl.DEVICE_MAX_WORK_GROUP_SIZE), device.getInfo(cl.DEVICE_MAX_WORK_ITEM_SIZES)[0]
+    )
+    names = [f"a{number}" for number in range(16)]
+    source = f"""kernel void chase(global int* out, {", ".join(f"global const int* {each}" for each in names)}) {{
+        int at = get_global_id(0);
+        for (int round = 0; round < a0[1]; round++) {{ {" ".join(f"at = {each}[at];" for each in names)} }}
+        out[get_global_id(0)] = at;
+    }}"""
+    out, following = bench.buffer(integers(size)), bench.buffer(np.roll(np.arange(size, dtype=np.int32), -1))
+    bench.run(source, "chase", out, *[following] * len(names), size=[size], local=[size])
+    assert_array_equal(bench.read(out, np.int32), (np.arange(size) + 32) % size)
+
+
 @pytest.mark.parametrize("held", [False, True], ids=["at-once", "held"])
 def test_launch_keeps_the_arguments_it_had(held, bench):
     """Changing a value's array after setArg, or an argument after a launch, does not affect that launch."""

@@ -1,5 +1,6 @@
 """How launches are matched with variants, and what WEBCL_DEBUG reports."""
 
+import re
 import threading
 import warnings
 
@@ -163,7 +164,8 @@ def test_the_advised_group_runs_though_a_variant_cannot_take_it(builds, monkeypa
     fenced, asked, launch = Fenced(), driver.work_group_info, driver.launch
     fenced.kernels["mark"] = mark = fenced.program.createKernel("mark")
     advised, programs = mark.getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE), []
-    monkeypatch.setattr(driver, "work_group_info", lambda *arguments: asked(*arguments) // 2)
+    shares = iter([1, 2])  # The first variant is asked first.
+    monkeypatch.setattr(driver, "work_group_info", lambda *arguments: asked(*arguments) // next(shares))
     monkeypatch.setattr(driver, "launch", lambda *all: programs.append(all[1].num_args) or launch(*all))
     mark.setArg(0, fenced.context.createBuffer(webcl.MEM_READ_WRITE, 4 * advised))
     mark.setArg(1, Int32Array([0]))
@@ -171,6 +173,20 @@ def test_the_advised_group_runs_though_a_variant_cannot_take_it(builds, monkeypa
         fenced.queue.enqueueNDRangeKernel(mark, 1, None, [advised], [local])
     guarded, proved = programs  # The guarded variant takes more hidden arguments.
     assert guarded > proved
+
+
+@pytest.mark.parametrize("price", [0, 1e30], ids=["proved", "guarded"])
+def test_a_group_beyond_the_advised_gets_a_variant_that_is_built_for_it(builds, monkeypatch, price):
+    monkeypatch.setattr(tiers, "PRICE", price)
+    monkeypatch.setattr(driver, "work_group_info", lambda *arguments: 4)
+    fenced = Fenced()
+    mark = fenced.program.createKernel("mark")
+    mark.setArg(0, fenced.whole)
+    mark.setArg(1, Int32Array([0]))
+    for local in (8, 16, 8, 4):
+        fenced.queue.enqueueNDRangeKernel(mark, 1, None, [16], [local])
+        assert fenced.marked() == list(range(16))
+    assert re.findall(r"reqd_work_group_size\((\d+), 1, 1\)", "".join(builds)) == ["8", "16"]
 
 
 def test_a_variant_that_the_driver_refuses_is_done_without(builds, monkeypatch):

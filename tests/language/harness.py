@@ -16,6 +16,7 @@ DRIVER_FAULTS = (
     "adds_loop_barriers",
     "copies_barrier_tails",
     "needs_inlining",
+    "sign_extends_ids",
     "needs_constant_samplers",
 )
 

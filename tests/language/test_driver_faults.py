@@ -1,9 +1,11 @@
 """Ordinary kernels on which some driver's compiler aborts, or fails, unless it is steered."""
 
 import numpy as np
+import pyopencl as cl
 import pytest
 
 from tests.language import harness, public
+from webcl._language import translate
 
 # What each function gives the last of 8 items in groups of 4: in dimension 0, and in any other.
 WORK_ITEM_FUNCTIONS = {
@@ -93,3 +95,16 @@ def test_a_3_vector_from_a_large_function_that_is_called_in_several_places():
     out = np.zeros((64, 4), np.float32)
     public.run(public.build(source), "k", out, items=64, group=32)
     assert (out == [3, 6, 9, 0]).all()
+
+
+@pytest.mark.parametrize("narrowed", [False, True])
+def test_ids_that_the_driver_sign_extends(narrowed):
+    """A macro gives any device that fault, at an id which a small range can reach."""
+    fault = "#define get_global_id(d) ((long)(int)(get_global_id(d) + 0x80000000u))\n"
+    source = "kernel void k(global ulong* out) { *out = get_global_id(0); }"
+    program = translate(source, harness.device_target(sign_extends_ids=narrowed))
+    out = harness.Fenced(np.zeros(1, np.uint64))
+    kernel = cl.Kernel(harness.build(fault + program.source()), "k")
+    kernel(harness.queue(), [1], None, out.buffer, np.uint64(8))
+    out.read_back()
+    assert out.array[0] == (2**31 if narrowed else 2**64 - 2**31)

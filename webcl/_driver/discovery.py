@@ -75,6 +75,7 @@ class DeviceFacts(NamedTuple):
     copies_barrier_tails: bool
     needs_constant_samplers: bool
     needs_inlining: bool
+    sign_extends_ids: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
 
@@ -155,6 +156,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
     kind = ask(cl.DEVICE_TYPE) & ~cl.DEVICE_TYPE_DEFAULT
     is_cpu = bool(kind & cl.DEVICE_TYPE_CPU)
     is_pocl_cpu = is_cpu and platform.name == pocl.PLATFORM_NAME
+    is_nvidia = platform.name.startswith("NVIDIA")
     return DeviceFacts(
         handle=device,
         platform=platform,
@@ -177,7 +179,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         links_kernels=is_pocl_cpu,
         compiles_each_group_size=is_pocl_cpu,
         needs_aligned_host_memory=is_pocl_cpu,
-        frees_sub_buffers_newest_first=platform.name.startswith("NVIDIA"),
+        frees_sub_buffers_newest_first=is_nvidia,
         moves_sub_buffers_through_parent=platform.name == pocl.PLATFORM_NAME,
         misplaces_pixels_in_buffers=platform.name == "rusticl",
         needs_constant_dimensions=pocl.is_pocl7(device),
@@ -186,6 +188,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         needs_constant_samplers=is_pocl_cpu,
         has_slow_math=is_pocl_cpu,
         needs_inlining=intel.is_cpu_runtime(device),
+        sign_extends_ids=is_nvidia,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 

@@ -154,6 +154,7 @@ class Program(Resource[driver.Context]):
             copies_barrier_tails=device.facts.copies_barrier_tails,
             needs_constant_samplers=device.facts.needs_constant_samplers,
             needs_inlining=device.facts.needs_inlining,
+            sign_extends_ids=device.facts.sign_extends_ids,
             inlines_math=device.facts.has_slow_math and "-cl-fast-relaxed-math" in options,
         )
         try:

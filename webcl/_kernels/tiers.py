@@ -7,6 +7,7 @@ never repay them. Work is counted in the compiler's estimate of steps, since mea
 import math
 import time
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from webcl import _driver as driver
@@ -63,10 +64,10 @@ class Tiers:
     ) -> None:
         self.prover = prover
         self._name, self._device, self._build = signature.name, device, build
-        self._first = first
+        self._first, self._required_group = first, signature.required_group_size
         self._pads = device.compiles_each_group_size and not signature.uses_groups
         self._step_seconds = _GPU_STEP_SECONDS if device.stack is None else _CPU_STEP_SECONDS
-        self._guarded = {first.features.stop: first}
+        self._guarded = {first.features: first}
         self._earned: list[_Earned] = []
         #: The seconds of work that each proof would have served. A size that the driver compiles for pays alone.
         self._accounts: dict[tuple[Proof, tuple[int, ...] | None], float] = {}
@@ -78,17 +79,20 @@ class Tiers:
         ndrange, stop = demand.ndrange, has_room_to_vote(demand.local_bytes, self._device)
         sliced = stop and slices.is_huge(ndrange, self._device)
         pads = self._pads and ndrange.local is None and not sliced
-        if self._first.features.report:
-            return self._guarded_choice(ndrange, stop, sliced, pads, FOR_EVER)
+        guarded = self._first.features._replace(stop=stop, group=self._group_to_build_for(ndrange.local))
+        if guarded.report:
+            return self._guarded_choice(ndrange, guarded, sliced, pads, FOR_EVER)
         proved = self._proof(demand)
         if proved is None:
-            return self._guarded_choice(ndrange, stop, sliced, pads, max(1, 2 * demand.repeated))
+            return self._guarded_choice(ndrange, guarded, sliced, pads, max(1, 2 * demand.repeated))
         seconds, account = self._seconds(ndrange), (proved, ndrange.size if pads else None)
         if len(self._accounts) > _MAX_ACCOUNTS:
             self._accounts.clear()
         credit = seconds - _LAUNCH_SECONDS if demand.held else seconds
         balance = self._accounts[account] = self._accounts.get(account, 0) + credit * _weight(demand)
-        features = language.Features(stop=stop, range=sliced, lean=True, blameless=not demand.timed)
+        features = language.Features(
+            stop=stop, range=sliced, lean=True, blameless=not demand.timed, group=guarded.group
+        )
         if balance >= PRICE and self._lacks(proved, features):
             if idle.comes_soon():
                 self._earned.append(self._earn(proved, features))
@@ -99,10 +103,24 @@ class Tiers:
         if balance >= PRICE or not pads:
             best = self._best(proved, features, math.prod(ndrange.local or ()))
         if best is None:
-            return self._guarded_choice(ndrange, stop, sliced, pads and balance < PRICE, repeats)
+            return self._guarded_choice(ndrange, guarded, sliced, pads and balance < PRICE, repeats)
         return Choice(
             best.variant, None if sliced else ndrange, FOR_EVER if best.proved == proved else repeats
         )
+
+    def _group_to_build_for(self, local: tuple[int, ...] | None) -> tuple[int, int, int] | None:
+        """Guards take registers, so a group that the user's own text could run may be too large for `first`."""
+        return _in_three(local, 1) if local and math.prod(local) > self._largest_first_group else None
+
+    @cached_property
+    def _largest_first_group(self) -> int:
+        return self._largest_group(self._first)
+
+    def _largest_group(self, variant: Variant) -> int:
+        if built_for := variant.features.group or self._required_group:
+            return math.prod(built_for)
+        kernel = variant.shared_kernel(self._name)
+        return driver.work_group_info(kernel, self._device.handle, cl.KERNEL_WORK_GROUP_SIZE)
 
     def _seconds(self, ndrange: NDRange) -> float:
         return _LAUNCH_SECONDS + math.prod(ndrange.size) * self.prover.item_steps * self._step_seconds
@@ -145,16 +163,19 @@ class Tiers:
         """A launch that has been working must not start to fail because a quicker form of it cannot be had."""
         try:
             variant = self._build(proved, features)
-            kernel = variant.shared_kernel(self._name)
-            largest = driver.work_group_info(kernel, self._device.handle, cl.KERNEL_WORK_GROUP_SIZE)
+            largest = self._largest_group(variant)
         except (driver.BuildFailure, driver.Error, WebCLException, MemoryError):
             return _Earned(proved, features, self._first, -1)
         return _Earned(proved, features, variant, largest)
 
-    def _guarded_choice(self, ndrange: NDRange, stop: bool, sliced: bool, pads: bool, repeats: int) -> Choice:
-        if stop not in self._guarded:
-            self._guarded[stop] = self._build(frozenset(), self._first.features._replace(stop=stop))
-        return Choice(self._guarded[stop], None if sliced else _padded(ndrange) if pads else ndrange, repeats)
+    def _guarded_choice(
+        self, ndrange: NDRange, features: language.Features, sliced: bool, pads: bool, repeats: int
+    ) -> Choice:
+        if features not in self._guarded:
+            self._guarded[features] = self._build(frozenset(), features)
+        return Choice(
+            self._guarded[features], None if sliced else _padded(ndrange) if pads else ndrange, repeats
+        )
 
 
 def _weight(demand: Demand) -> int:

@@ -70,6 +70,8 @@ class Features(NamedTuple):
     lean: bool = False
     #: A stopped kernel does not note which loop it was in. Only a timeout asks, and the note slows vector code.
     blameless: bool = False
+    #: The one size of work-group that the kernel is built for, if any.
+    group: tuple[int, int, int] | None = None
 
 
 NO_FEATURES = Features()

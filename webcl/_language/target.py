@@ -25,5 +25,7 @@ class Target:
     needs_constant_samplers: bool = False
     #: The driver garbles the 3-vector that a function returns, if it vectorises a call without inlining it.
     needs_inlining: bool = False
+    #: The driver takes a global offset of 2^31 or more to be negative, and so the ids that come from it.
+    sign_extends_ids: bool = False
     #: The driver's `sin` and the like are slow calls, and the build's options allow rougher ones.
     inlines_math: bool = False

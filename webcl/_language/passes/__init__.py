@@ -10,7 +10,9 @@ from webcl._language.passes.arithmetic import DefineArithmetic
 from webcl._language.passes.barriers import AvoidLoopBarriers, HideSplittingConditions, KeepLoopExits
 from webcl._language.passes.bounds import GuardAccesses
 from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
+from webcl._language.passes.group_size import RequireGroupSize
 from webcl._language.passes.hidden import DeclareHiddenArguments, DropUnusedSizes
+from webcl._language.passes.ids import NarrowIds
 from webcl._language.passes.inlining import InlineFunctions
 from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
@@ -93,6 +95,10 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield ReportFaults
     if target.debugging:
         yield from (WatchAccesses, ConnectProbes)
+    if target.sign_extends_ids:
+        yield NarrowIds
+    if variant.features.group:
+        yield RequireGroupSize
     if target.copies_barrier_tails:
         yield from (PadBranches, JoinBranches)
     yield LowerPointers
