@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.language import public
+
 MEET = "barrier(CLK_LOCAL_MEM_FENCE);"
 # In each, the barrier that is missed is the one on the second line.
 DIVERGENT = {
@@ -50,3 +52,14 @@ def test_in_a_function_that_an_expression_may_skip(rig, body):
 @pytest.mark.parametrize("name", SOUND)
 def test_sound(rig, name):
     assert launch(rig, SOUND[name]) == []
+
+
+@pytest.mark.parametrize("name", DIVERGENT)
+@pytest.mark.parametrize("items", [8, 256])
+def test_with_no_checks_the_launch_still_ends(monkeypatch, name, items):
+    monkeypatch.delenv("WEBCL_DEBUG", raising=False)
+    heading = "kernel void k(global int *a, global int *begun, int n)"
+    program = public.build(f"{heading} {{ int l = get_local_id(0); *begun = 1; {DIVERGENT[name]} }}")
+    begun = np.zeros(1, np.int32)
+    public.run(program, "k", np.zeros(items, np.int32), begun, 3, items=items, group=items)
+    assert begun[0] == 1

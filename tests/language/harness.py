@@ -17,6 +17,7 @@ DRIVER_FAULTS = (
     "copies_barrier_tails",
     "needs_inlining",
     "sign_extends_ids",
+    "has_unaligned_barriers",
     "needs_constant_samplers",
 )
 

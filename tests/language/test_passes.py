@@ -79,3 +79,10 @@ def test_a_kernel_takes_the_hidden_arguments_that_are_described(report):
     assert hidden == [(3, "size", 0), (4, "size", 2), (5, "report", None)][: 2 + report]
     (kernel,) = harness.build(program.source(kernel="first", features=features)).all_kernels()
     assert kernel.num_args == 3 + len(hidden)
+
+
+@pytest.mark.parametrize(("count", "may_split"), [("n", False), ("get_local_id(0)", True), ("a[0]", True)])
+def test_only_a_kernel_that_may_split_its_group_gets_unaligned_barriers(count, may_split):
+    source = f"kernel void k(global int *a, int n) {{ for (int i = 0; i < {count}; i++) barrier(0); }}"
+    program = translate(source, Target(gpu=True, has_unaligned_barriers=True))
+    assert ("barrier.sync" in program.source(features=Features(stop=True))) == may_split

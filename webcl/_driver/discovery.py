@@ -23,6 +23,9 @@ INSTALL_ADVICE = (
 VENDOR_QUERIES = range(0x4000, 0x4007)
 VENDOR_EXTENSION, VENDOR = "cl_nv_device_attribute_query", "NVIDIA"
 
+#: The first compute capability at which the work-items of a warp can wait apart.
+_VOLTA = 7
+
 _lock = threading.Lock()
 
 
@@ -76,6 +79,7 @@ class DeviceFacts(NamedTuple):
     needs_constant_samplers: bool
     needs_inlining: bool
     sign_extends_ids: bool
+    has_unaligned_barriers: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
 
@@ -189,6 +193,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         has_slow_math=is_pocl_cpu,
         needs_inlining=intel.is_cpu_runtime(device),
         sign_extends_ids=is_nvidia,
+        has_unaligned_barriers=is_nvidia and device.compute_capability_major_nv >= _VOLTA,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
     )
 

@@ -27,5 +27,7 @@ class Target:
     needs_inlining: bool = False
     #: The driver takes a global offset of 2^31 or more to be negative, and so the ids that come from it.
     sign_extends_ids: bool = False
+    #: The driver takes PTX, and its device has a barrier that does not hang when a warp is split.
+    has_unaligned_barriers: bool = False
     #: The driver's `sin` and the like are slow calls, and the build's options allow rougher ones.
     inlines_math: bool = False

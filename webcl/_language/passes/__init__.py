@@ -32,6 +32,7 @@ from webcl._language.passes.splitting import SplitLoops
 from webcl._language.passes.statements import MakeStatements
 from webcl._language.passes.stop_entry import StopAtEntry
 from webcl._language.passes.stop_loops import StopLoops
+from webcl._language.passes.unaligned_barriers import UnalignBarriers
 from webcl._language.passes.unrolling import LimitUnrolling
 from webcl._language.passes.watch_accesses import WatchAccesses
 from webcl._language.passes.watch_barriers import WatchBarriers
@@ -56,6 +57,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     target = variant.target
     if not (target.gpu or variant.features.rolled):
         yield LimitUnrolling
+    if target.has_unaligned_barriers:
+        yield UnalignBarriers
     if target.debugging:
         yield WatchBarriers
     if not target.gpu:
