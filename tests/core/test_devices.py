@@ -132,12 +132,11 @@ def test_a_missing_linker_is_an_error_before_the_launch(tmp_path):
     assert result == "1"
 
 
-def test_with_no_path_a_launch_works_or_is_refused():
-    """The wheel looks for its linker only there."""
+def test_with_no_path_a_launch_works():
     device = number_of(lambda facts: facts.links_kernels, "PoCL CPU device")
     attempt = "print(error_of(launch) or first())"
     printed = output_of(SETUP, attempt, PATH=None, POCL_KERNEL_CACHE="0", WEBCL_DEVICE=device)
-    assert printed in ("COMPILER_NOT_AVAILABLE", "1")
+    assert printed == "1"
 
 
 @pytest.mark.parametrize("remedied", [True, False])

@@ -81,8 +81,8 @@ def extra_build_options(device: Device, options: Sequence[str]) -> list[str]:
 
 def missing_link_tools(platform: Platform) -> list[str]:
     """What PoCL lacks here to link a kernel. It finds that out at the first launch, and aborts."""
-    wheel = is_wheel(platform)
-    return _missing_link_tools(wheel, os.environ.get("PATH", "" if wheel else os.defpath))
+    # Some builds look nowhere if the variable is unset.
+    return _missing_link_tools(is_wheel(platform), os.environ.setdefault("PATH", os.defpath))
 
 
 @cache
