@@ -9,6 +9,7 @@ With `--all` it tries every instruction, which takes some minutes.
 
 import dis
 import faulthandler
+import inspect
 import os
 import re
 import sys
@@ -458,12 +459,15 @@ def interrupt_somewhere_new(call, tried, everywhere):
 
     def enter(frame, *_):
         if everywhere or STATEFUL.match(frame.f_globals.get("__name__", "")):
+            frame.f_trace = step  # Python 3.13 heeds the next line only after this one.
             frame.f_trace_opcodes, frame.f_trace_lines = True, False
             return step
 
     def step(frame, event, _):
         if (
             event == "opcode"
+            # From Python 3.12, closing a generator runs instructions of no line, at which no signal is handled.
+            and (frame.f_lineno or not frame.f_code.co_flags & inspect.CO_GENERATOR)
             and (everywhere or frame.f_lasti in likeliest(frame.f_code))
             and (place := (id(frame.f_code), frame.f_lasti, frame.f_back.f_lasti)) not in tried
         ):
@@ -475,7 +479,7 @@ def interrupt_somewhere_new(call, tried, everywhere):
     sys._getframe().f_trace_opcodes = True  # Python 3.12 needs this before it traces instructions at all.
     sys.settrace(enter)
     try:
-        call()
+        _kept = call()  # On a GPU, dropping a buffer runs a finalizer, in which Python discards an exception.
     except KeyboardInterrupt:
         return True
     finally:

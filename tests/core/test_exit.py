@@ -71,7 +71,7 @@ def test_exit_with_a_daemon_thread_in_a_wait():
         ],
         [
             "prolong_spin(); launch(spin); queue.finish()",
-            "launch(); time.sleep(0.001)",
+            "launch(); time.sleep(0.01)",  # Too few to fill NVIDIA's queue, after which nothing stops a kernel.
             "(own := context.createCommandQueue()).enqueueWaitForEvents([gate := context.createUserEvent()]); "
             "own.finish()",
         ],

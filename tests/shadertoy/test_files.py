@@ -1,5 +1,6 @@
 """The example, writing files."""
 
+import os
 import sys
 
 import numpy as np
@@ -35,7 +36,9 @@ def test_silk_is_its_formula_at_a_size_that_padding_would_crop(tmp_path):
 def test_with_no_display_and_no_opengl_it_still_renders(tmp_path, missing):
     (tmp_path / "moderngl.py").write_text("raise ModuleNotFoundError('No module named moderngl')")
     hidden = (
-        {"PYTHONPATH": str(tmp_path)} if missing == "moderngl" else {"GLCONTEXT_LINUX_LIBGL": "absent.so"}
+        {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+        if missing == "moderngl"
+        else {"GLCONTEXT_LINUX_LIBGL": "absent.so"}
     )
     said = succeeded(run(tmp_path, "silk.cl", "--size", "101x57", **hidden))
     assert "No window" in said
