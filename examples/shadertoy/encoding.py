@@ -16,6 +16,7 @@ from PIL import Image
 MAX_PIXELS = 500_000_000  # In all frames together: Pillow holds them in memory, at 4 bytes each.
 MAX_SIDE = {".webp": 16383, ".mp4": 16384}
 MAX_GIF_RATE = 50  # Browsers slow down any that is quicker.
+BT_709, SRGB = 1, 13  # Codes of ITU-T H.273.
 ENCODERS: dict[str, dict[str, Any]] = {
     ".png": {"format": "PNG"},
     ".gif": {"format": "GIF"},
@@ -90,6 +91,14 @@ def write_video(
     with av.open(file, "w", format="mp4") as video:
         stream = video.add_stream("libx264", rate, ENCODERS[".mp4"])
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
+        # Unless it is told, a player guesses how colours are coded from the size.
+        codec = stream.codec_context
+        codec.colorspace, codec.color_primaries, codec.color_trc = BT_709, BT_709, SRGB
         for picture in pictures:
-            video.mux(stream.encode(av.VideoFrame.from_image(picture)))  # type: ignore[no-untyped-call]
+            frame = av.VideoFrame.from_image(picture)  # type: ignore[no-untyped-call]
+            video.mux(
+                stream.encode(
+                    frame.reformat(format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG")
+                )
+            )
         video.mux(stream.encode())

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Sequence
+from importlib.metadata import distributions
 
 from errors import ShadertoyError
 
@@ -21,7 +22,10 @@ def best_device() -> WebCLDevice:
 def advice_for_speed() -> str | None:
     """Return what to tell a user whose frames are slow, if a quicker driver can be had."""
     driver = best_device().getInfo(WebCL.DEVICE_PLATFORM).getInfo(WebCL.PLATFORM_NAME)
-    if driver == "Portable Computing Language" and platform.machine() in ("x86_64", "AMD64"):
+    could_install = platform.machine() in ("x86_64", "AMD64") and not any(
+        distributions(name="intel-opencl-rt")
+    )
+    if driver == "Portable Computing Language" and could_install:
         return 'Frames are slow. Try a smaller --size, or Intel\'s quicker CPU driver: pip install "webcl[intel]".'
     return None
 

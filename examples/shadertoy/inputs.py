@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from errors import MUST_DEFINE, KernelError, ShadertoyError
-from PIL import Image, ImageOps
+from errors import MUST_DEFINE, KernelError, ShadertoyError, log
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from webcl import WebCL, WebCLCommandQueue, WebCLException, WebCLImage, WebCLKernel
 
@@ -43,9 +43,11 @@ class Inputs:
             if name in self.positions:
                 if number >= len(channels):
                     raise KernelError(
-                        f"The kernel takes {name}; give --channel FILE for channel0 up to that one."
+                        f"The kernel takes {name}, so it needs {number + 1} of --channel FILE, and has {len(channels)}."
                     )
                 kernel.setArg(self.positions[name], upload(queue, channels[number]))
+            elif number < len(channels):
+                log.info("%s is not used, since the kernel takes no %s.", channels[number].name, name)
 
     def set(self, frame: Frame, previous: WebCLImage | None = None) -> None:
         for name, value in ("mouse", frame.mouse), ("frame", frame.number), ("previous", previous):
@@ -76,6 +78,8 @@ def upload(queue: WebCLCommandQueue, channel: Channel) -> WebCLImage:
         picture = Image.open(io.BytesIO(channel.content))
         ImageOps.exif_transpose(picture, in_place=True)
         image = context.createImage(WebCL.MEM_READ_ONLY, picture)
+    except UnidentifiedImageError as error:
+        raise ShadertoyError(f"{channel.name} is not a picture; give a PNG, a JPEG or the like.") from error
     except (OSError, ValueError, Image.DecompressionBombError, WebCLException) as error:
         raise ShadertoyError(f"{channel.name} is not a picture that can be used: {error}") from error
     pixels = np.empty((picture.height, picture.width, 4), np.uint8)

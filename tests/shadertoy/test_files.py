@@ -91,6 +91,16 @@ def test_a_video(tmp_path):
     assert greys == pytest.approx([0, 51, 102, 153], abs=4)
 
 
+def test_a_video_says_how_its_colours_are_coded(tmp_path):
+    av = pytest.importorskip("av", reason="PyAV is not installed")
+    (tmp_path / "red.cl").write_text(kernel("1.0f, 0.0f, 0.0f"))
+    succeeded(run(tmp_path, "red.cl", "--size=32x32", "--output=out.mp4"))
+    with av.open(tmp_path / "out.mp4") as video:
+        (frame,) = video.decode(video=0)
+        assert video.streams.video[0].codec_context.colorspace == 1  # BT.709, in which red has this luma:
+    assert frame.to_ndarray()[4, 4] == pytest.approx(16 + 219 * 0.2126, abs=2)
+
+
 def test_a_kernel_as_windows_saves_it(tmp_path):
     text = "// dégradé\n" + kernel("uv, 0.0f")
     (tmp_path / "my kernel é.cl").write_text(text, encoding="utf-8-sig", newline="\r\n")

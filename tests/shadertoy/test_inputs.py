@@ -44,7 +44,11 @@ def test_channels_are_in_the_order_given_and_upright(tmp_path, mode):
     [
         (", float2 mouse", [], "'mouse', as it is declared"),
         (", global int* frame", [], "'frame', as it is declared"),
-        (", image2d_t channel1", ["--channel=k.cl"], "takes channel1; give --channel"),
+        (
+            ", image2d_t channel1",
+            ["--channel=k.cl"],
+            "takes channel1, so it needs 2 of --channel FILE, and has 1",
+        ),
         (", image2d_t channel0", ["--channel=k.cl"], "k.cl is not a picture"),
     ],
 )
