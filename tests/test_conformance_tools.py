@@ -1,6 +1,7 @@
 """The conformance suite's own machinery: its report, its demands on tests, and its mutants."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -154,6 +155,21 @@ def test_page_stands_alone_and_keeps_text_as_text(report):
     assert all(f'<tr id="{rule_id}">' in page for rule_id in spec.rules())
     assert "the device lacks &lt;script&gt;" in page
     assert [word for word in ("<script", "<link", "src=", "url(") if word in page] == []
+
+
+def test_a_test_in_two_sections_has_two_anchors_and_any_argument_can_be_shown(tmp_path):
+    cases = "[pytest.param(each, marks=pytest.mark.section(each)) for each in ('3.4', '3.5')]"
+    module = f"import pytest\n@pytest.mark.parametrize('case', {cases})\ndef test_both(case): pass"
+    folder = run_suite(tmp_path, {"test_two.py": module}, "--deselect=caf\udce9")
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r' id="([^"]*):conformance/test_two.py::test_both"', page) == ["3.4", "3.5"]
+    assert r"caf\udce9" in page
+
+
+def test_help_is_short_and_has_the_suites_own_options():
+    result = run([sys.executable, "-m", "webcl", "conformance", "--help"])
+    assert result.stdout.startswith("usage: webcl conformance") and "--report DIR" in result.stdout
+    assert len(result.stdout.splitlines()) < 30
 
 
 def test_unknown_device_is_one_line_with_the_choices(tmp_path):

@@ -73,7 +73,7 @@ class Report:
     def pytest_collectreport(self, report):
         if report.failed:
             cause = report.longreprtext.strip().splitlines()[-1].removeprefix("E").strip()
-            self.problems.append(f"{report.nodeid} could not be loaded: {cause}")
+            self.problems.append(f"{report.nodeid} could not be loaded: {cause.rstrip('.')}.")
 
     def pytest_keyboard_interrupt(self, excinfo):
         if excinfo.type is KeyboardInterrupt:
@@ -106,7 +106,7 @@ class Report:
             (self.folder / "report.json").write_text(
                 json.dumps(self.summary, indent=1) + "\n", encoding="utf-8"
             )
-            (self.folder / "report.html").write_text(render(self.summary), encoding="utf-8")
+            (self.folder / "report.html").write_text(render(self.summary), "utf-8", "backslashreplace")
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter):

@@ -25,8 +25,8 @@ def render(report):
 <h1>WebCL conformance report</h1>
 <div class="cards">{cards}</div>
 <p><code>{escape(report["command"])}</code><br><span class="quiet">{escape(about)}</span></p>
-<p class="quiet">Open a section to see its rules and tests. Each has a result for each device, in the order
-above. A rule is <i>unprovoked</i> if no call can bring its condition about, and a row is <i>partial</i> if
+<p class="quiet">Open a section to see its rules and tests. Each has a result for each device.
+A rule is <i>unprovoked</i> if no call can bring its condition about, and a row is <i>partial</i> if
 only some of its tests ran.</p>
 {sections}
 </html>
@@ -53,17 +53,18 @@ def card(index, device):
 <dt>Exception rules<dd>{totals(device["rules"], "rule")}
 <dt>Platform<dd>{escape(device["platform"])}, driver {escape(device["driver"])}
 <dt>Extensions<dd>{escape(", ".join(device["extensions"]))}
-<dt>In test names<dd>device{index}
+<dt>Label<dd>device{index}
 </dl></div>"""
 
 
 def section_of(section):
     """Return a section's table, folded away unless something in it failed."""
     rows = section["rows"]
-    summary = "".join(section_totals(rows, index) for index in range(len(rows[0]["results"])))
+    by_device = labelled([section_totals(rows, index) for index in range(len(rows[0]["results"]))])
+    summary = f'<span class="total">{"<br>".join(by_device)}</span>'
     title = escape(f"{section['id'] or ''} {section['title']}".strip())
     state = " open" if any(entry["result"] == "failed" for row in rows for entry in row["results"]) else ""
-    table = "".join(map(row_of, rows))
+    table = "".join(row_of(row, section["id"]) for row in rows)
     return f"<details{state}><summary><b>{title}</b>{summary}</summary><table>{table}</table></details>\n"
 
 
@@ -71,16 +72,25 @@ def section_totals(rows, index):
     """Return one device's count of a section's rules, and of its other tests."""
     rules = Counter(row["results"][index]["result"] for row in rows if "error" in row)
     tests = sum((Counter(row["results"][index]["tests"]) for row in rows if "error" not in row), Counter())
-    return f'<span class="total">{totals(rules, "rule")} {totals(tests, "test")}</span>'
+    return f"{totals(rules, 'rule')} {totals(tests, 'test')}"
 
 
-def row_of(row):
+def labelled(results):
+    """Return the devices' results, each with its device's label if there are several."""
+    if len(results) == 1:
+        return results
+    return [f'{each}&nbsp;<span class="quiet">device{index}</span>' for index, each in enumerate(results)]
+
+
+def row_of(row, section):
+    """A test may have cases in several sections, so its anchor names the section."""
+    anchor = row["id"] if "error" in row or section is None else f"{section}:{row['id']}"
     error = f" <code>{row['error']}</code>" if "error" in row else ""
     notes = sorted({note for entry in row["results"] for note in entry["notes"]})
     text = escape(row["text"]) + error + "".join(f"<pre>{escape(note)}</pre>" for note in notes)
-    cells = "".join(f'<td class="result">{cell(entry)}' for entry in row["results"])
-    link = f'<a class="quiet" href="#{quote(row["id"])}">{escape(row["id"])}</a>'
-    return f'<tr id="{escape(row["id"])}"><td>{text}<div>{link}</div>{cells}\n'
+    results = "<br>".join(labelled([cell(entry) for entry in row["results"]]))
+    link = f'<a class="quiet" href="#{quote(anchor)}">{escape(row["id"])}</a>'
+    return f'<tr id="{escape(anchor)}"><td>{text}<div>{link}</div><td class="result">{results}\n'
 
 
 def cell(entry):

@@ -8,6 +8,17 @@ import sys
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_CONFORMANCE_HELP = """usage: webcl conformance [PART ...] [--report DIR] [--khronos DIR] [PYTEST'S OPTIONS]
+
+Tests whether WebCL holds on each device, or on the one that WEBCL_DEVICE names, and gives a verdict.
+
+  PART           a folder or file of the suite: interface, validation, operation, extensions or differential
+  --report DIR   write report.html and report.json to DIR
+  --khronos DIR  also run a checkout of KhronosGroup/WebCL-conformance
+  -k WORDS       run only the tests whose names have these words
+  -n NUMBER      run in this many processes
+
+`pytest --help` lists the other options."""
 
 
 def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -26,6 +37,9 @@ def _root() -> Path:
 
 
 def _conformance(arguments: argparse.Namespace) -> int:
+    if {"-h", "--help"}.intersection(arguments.words):
+        print(_CONFORMANCE_HELP)
+        return 0
     if not all(map(importlib.util.find_spec, ("pytest", "hypothesis"))):
         print(
             'webcl: the suite needs pytest and Hypothesis; pip install "webcl[conformance]"', file=sys.stderr
