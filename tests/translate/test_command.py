@@ -1,7 +1,10 @@
 """`webcl port`: its files, its errors and its limits."""
 
+import sys
+
 import pytest
 
+from tests.processes import ROOT, run
 from tests.translate.sides import printed_by
 from webcl._cli import main
 from webcl._porting.translate.parser import MOST_DEPTH
@@ -92,6 +95,12 @@ def test_a_file_as_windows_saves_it(port, tmp_path, name):
     assert (tmp_path / "a.py").read_bytes() == (tmp_path / "clean.py").read_bytes()
     assert port(text.encode("cp1252"), "-f", name=name)[0] == 0
     assert printed_by((tmp_path / "a.py").read_text("utf-8"), tmp_path) == "3\n"
+
+
+def test_a_port_prints_what_its_terminal_cannot_show(port, tmp_path):
+    port("console.log('é ✓')")
+    result = run([sys.executable, tmp_path / "a.py"], PYTHONIOENCODING="ascii", PYTHONPATH=str(ROOT))
+    assert (result.returncode, result.stdout) == (0, "\\xe9 \\u2713\n")
 
 
 def test_a_page_reaches_no_script_outside_its_root(port, tmp_path):

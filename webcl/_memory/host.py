@@ -63,7 +63,10 @@ def host_array(call: str, value: object, *, writing: bool, error: str = "INVALID
     try:
         array = value if isinstance(value, np.ndarray) else _shared(value)
     except _REFUSALS as refusal:
-        remedy = "pass a plain array in the host's memory, such as tensor.detach().cpu()"
+        remedy = (
+            "pass a plain array in the host's memory, of a type that NumPy has, such as tensor.detach().cpu(), "
+            "with .float() if it is bfloat16"
+        )
         raise WebCLException(
             error, f"{call}: hostPtr cannot be used in place ({refusal}); {remedy}"
         ) from refusal

@@ -11,7 +11,8 @@ from webcl.js._strings import whole_characters
 
 
 def write(stream: TextIO, text: str) -> Any:
-    stream.write(whole_characters(text))
+    encoding = stream.encoding or "utf-8"  # It may lack a character, for which JavaScript would never throw.
+    stream.write(whole_characters(text).encode(encoding, "backslashreplace").decode(encoding))
     return undefined
 
 
