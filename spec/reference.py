@@ -24,7 +24,7 @@ raises its own error, such as `INVALID_KERNEL`.
 
 The older forms and older members come from the dialects before WebCL 1.0, and
 [the porting guide](porting.md#the-older-forms) explains each. Two of them hold for many methods, and are not
-repeated below: a command whose wait list is `[]` returns its event, and a callback may make blocking calls.
+repeated below: a command whose wait list is `[]` returns its event, and a callback may make blocking transfers.
 `webcl.strict` has everything on this page except the older forms and members.
 [`webcl.js`](translator.md#webcljs) and [`webcl.ports`](libraries.md) have pages of their own.
 """
