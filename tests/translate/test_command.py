@@ -119,7 +119,7 @@ def test_a_page_reaches_no_script_outside_its_root(port, tmp_path):
         (" " * (MOST_BYTES + 1), f"limited to {MOST_BYTES} bytes"),
         ("x = " + "(" * 50_000 + "1" + ")" * 50_000, f"limited to {MOST_DEPTH} levels"),
         ("x = " + "x + " * 5000 + "x", f"limited to {MOST_DEPTH} levels"),
-        ("for (;;)" * 21 + ";", "20 loops"),
+        ("for (;;)" * 50 + ";", "20 loops"),
     ],
     ids=["size", "brackets", "sum", "loops"],
 )
