@@ -68,6 +68,17 @@ def test_a_mistake_is_shown_with_both_lines(original, tmp_path, old, new, calls,
     assert [word for word in words + places if word not in text] == [], text
 
 
+def test_a_changed_array_is_blamed_when_the_change_reaches_the_kernel(tmp_path):
+    write = "queue.enqueueWriteBuffer(source, False, 0, 4 * n, numbers"
+    gated = f"{write}, [gate := context.createUserEvent()]); numbers[0] += {{}}; gate.setStatus(0"
+    sides = []
+    for amount in (0, 1):
+        (folder := tmp_path / str(amount)).mkdir()
+        sides.append(traced(changed(folder, write, gated.format(amount)), folder))
+    status, text = compared(*sides)
+    assert (status, "is changed before" in text) == (1, True), text
+
+
 def test_a_float_may_differ_in_its_last_bits(original, tmp_path):
     port = traced(changed(tmp_path, "[math.sin(", "[1.0000002 * math.sin("), tmp_path)
     status, text = compared(original, port)

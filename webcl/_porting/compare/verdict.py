@@ -76,6 +76,8 @@ class Judge:
         if problems:
             before = ["", "Before that:", *found[1]] if found and all(s.launches for s in self._sides) else []
             return CANNOT_TELL, [*problems, *before]
+        if found and found[0] == CANNOT_TELL:  # A changed array is a likelier cause than the kernel.
+            return self._changed_array() or found
         return found or self._doubt() or (AGREE, self._agreement())
 
     def _first_difference(self) -> tuple[int, list[str]] | None:
@@ -146,6 +148,16 @@ class Judge:
         heading = self._heading(what, call)
         return DIFFER, [heading, *rows, *notes, *_failed(a.failure), *_failed(b.failure)]
 
+    def _changed_array(self) -> tuple[int, list[str]] | None:
+        first, second = (side.steps for side in self._sides)
+        if bool(first.spoilt) != bool(second.spoilt):
+            return DIFFER, [
+                f"They differ: the array of the write at {(first.spoilt or second.spoilt)[0]} is changed before the "
+                "write has been waited for. JavaScript copies it at the call, and Python uses it in place: pass "
+                "blockingWrite true, or a copy."
+            ]
+        return None
+
     def _doubt(self) -> tuple[int, list[str]] | None:
         """What may be wrong although every step agrees."""
         for side in self._sides:
@@ -154,17 +166,12 @@ class Judge:
                     f"Cannot tell: {self._counts()} agree, but a trace cannot follow what comes of the "
                     f"{record['call']} at {record['at']}."
                 ]
-        first, second = (side.steps for side in self._sides)
-        if bool(first.spoilt) != bool(second.spoilt):
-            return DIFFER, [
-                f"They differ: the array of the write at {(first.spoilt or second.spoilt)[0]} is changed before the "
-                "write has been waited for. JavaScript copies it at the call, and Python uses it in place: pass "
-                "blockingWrite true, or a copy."
-            ]
+        if changed := self._changed_array():
+            return changed
         if not any(side.is_cut for side in self._sides):
             a, b = (
-                {at[1]: place for reads in s.unawaited.values() for at, place in reads}
-                for s in (first, second)
+                {at[1]: place for reads in side.steps.unawaited.values() for at, place in reads}
+                for side in self._sides
             )
             if lone := a.keys() ^ b.keys():
                 return DIFFER, [
