@@ -233,6 +233,26 @@ def test_an_array_that_changes_during_its_write(rig, later):
     assert f"the array given to enqueueWriteBuffer at test_host.py:{written} changed" in finding
 
 
+def test_a_changed_array_is_found_behind_many_other_writes(rig):
+    arrays, buffer = [ones() for _ in range(WINDOW + 2)], rig.buffer(ones())
+    for array in arrays:
+        rig.queue.enqueueWriteBuffer(buffer, False, 0, 128, array)
+        arrays[0][0] = 2
+    (finding,) = rig.told()
+    assert "changed before the program had waited" in finding
+
+
+def test_a_finding_that_concerns_no_program_is_told_again_after_a_build(rig):
+    array, buffer, counts = ones(), rig.buffer(ones()), []
+    for builds in (False, False, True):
+        if builds:
+            rig.build("kernel void k(global int *a) { *a = 1; }")
+        rig.queue.enqueueWriteBuffer(buffer, False, 0, 128, array)
+        array[0] += 1
+        counts.append(len(rig.told()))
+    assert counts == [1, 0, 1]
+
+
 def test_an_array_may_change_elsewhere_or_later_or_by_a_read(rig, program):
     array, buffer = ones(), rig.buffer(ones())
     kernel = rig.kernel(program, "on_int", buffer)

@@ -93,6 +93,14 @@ def test_sound(rig, first, second):
     assert launch(rig, first, second) == []
 
 
+@pytest.mark.parametrize(("target", "second"), [("s", 1), ("a[0]", 64)])
+def test_stores_of_different_values_are_told_apart(rig, target, second):
+    source = kernel(f"if (i == 0) {target} = out[0];", f"if (i == {second}) {target} = out[1];")
+    for pair in [(2, 79), (0, -1), (-1, 255), (-2047, 2047), (0, -(2**31)), (0x3F800000, 0x40000000), (5, 5)]:
+        found = rig.run(rig.build(source), "k", np.zeros(1, np.int32), np.int32(pair), items=128, group=64)
+        assert len(found) == (pair[0] != pair[1]), pair
+
+
 SHIFT = (
     "kernel void k(global int *from, global int *to) { to[get_global_id(0)] = from[get_global_id(0)] + 1; }"
 )

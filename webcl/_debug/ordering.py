@@ -24,6 +24,7 @@ from webcl._runtime.queues import Queue, Request
 
 if TYPE_CHECKING:
     from webcl._memory.regions import Box
+    from webcl._runtime.contexts import Context
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -105,14 +106,22 @@ class Monitor:
         #: By number, those in the window that use memory and that the program has not seen end.
         self._unseen: dict[int, Step] = {}
         self._unchecked: deque[Step] = deque()
-        self._lent: deque[_Lent] = deque(maxlen=WINDOW)
+        self._lent: list[_Lent] = []
+
+    @classmethod
+    def of(cls, context: "Context") -> "Monitor":
+        return context.cached("monitor", cls)
 
     @classmethod
     def attach(cls, queue: Queue) -> None:
         lane = queue.use("createCommandQueue")
         lane.close()
-        lane.monitor = queue.context.cached("monitor", cls)
+        lane.monitor = cls.of(queue.context)
         waiting.call_after_waits(findings.tell)
+
+    def note_build(self) -> None:
+        """A build starts another try, so findings that concern no program are to be told again too."""
+        self._findings.forget()
 
     def watch(self, request: Request, start: Callable[P, T], order: Order) -> Callable[P, T]:
         """`start`, which hands a request's command to the driver or does its work on the host."""
@@ -178,10 +187,12 @@ class Monitor:
             return
         if not blocking:
             self._lent.append(_Lent(step, view, None if reads else _checksum(view)))
+            if len(self._lent) > WINDOW:
+                self._take_back(lambda lent: lent is self._lent[0])
 
     def _take_back(self, is_due: Callable[[_Lent], bool]) -> None:
         due = [each for each in self._lent if is_due(each)]
-        self._lent = deque((each for each in self._lent if not is_due(each)), WINDOW) if due else self._lent
+        self._lent = [each for each in self._lent if not is_due(each)] if due else self._lent
         for step, view, checksum in due:
             if checksum is not None and checksum != _checksum(view):
                 self._findings.add(

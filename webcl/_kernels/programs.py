@@ -10,6 +10,7 @@ from typing import NamedTuple
 from webcl import _driver as driver
 from webcl import _language as language
 from webcl import constants as cl
+from webcl._debug.ordering import Monitor
 from webcl._idl.errors import WebCLException, is_debugging, show, translated
 from webcl._kernels import build_options, toolchain, translation_cache
 from webcl._kernels.executable import Executable
@@ -126,6 +127,8 @@ class Program(Resource[driver.Context]):
             return PlainExecutable(
                 handle, device, self._binaries[device] if self._binaries else self.source, options
             )
+        if is_debugging():
+            Monitor.of(self.context).note_build()
         try:
             return SafeExecutable(handle, device, self.translate(device, options), options)
         except driver.BuildFailure:

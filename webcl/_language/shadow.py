@@ -20,7 +20,7 @@ from webcl._language.usage import Kind, Usage
 PRINT_BYTES = 1 << 20
 
 _CELL_WORDS = {Kind.READ: 2, Kind.WRITE: 4, Kind.ATOMIC: 2}
-#: Two stores within a group are taken to have the same value if this many bits of their hashes agree.
+#: Within a group, this many bits of a hash stand for the value that was stored.
 _LEAST_TAG_BITS = 12
 _LARGEST_CHOSEN_GROUP = 4096
 #: If the driver chooses the size of a group, there is room for groups of this size, and for this many of any.

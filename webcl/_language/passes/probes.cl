@@ -82,7 +82,8 @@ static uint wcl_words_before(uint kinds, uint kind) {
 }
 
 // What stands for the bytes that a write stores. Like a tag, it has a count of barriers and is never 0.
-static uint wcl_value(uint hash, uint now, uint age) { return now | max(hash & ~age, 1u); }
+// A remainder keeps apart any two integers that are close, and any two values that differ in one bit.
+static uint wcl_value(uint hash, uint now, uint age) { return now | (1 + hash % ~age); }
 
 // Reads and the other kinds count different barriers: `now.x` and `now.y`.
 static void wcl_enter(volatile global uint *cell, uint kinds, uint kind, uint tag, uint hash, uint2 now,
@@ -114,11 +115,11 @@ static uint2 wcl_rival(volatile global uint *cell, uint kinds, uint kind, uint h
   return (uint2)(0);
 }
 
+// Of one word, it is that word plus a constant, so that it wraps far from any common value.
 static uint wcl_hash(private uchar *bytes, uint count) {
-  uint hash = 2166136261u;
-  for (uint i = 0; i < count; i++) hash = (hash ^ bytes[i]) * 16777619u;
-  hash = (hash ^ hash >> 16) * 0x45d9f3bu;
-  return hash ^ hash >> 16;
+  uint hash = 1;
+  for (uint i = 0; i < count; i++) hash = (i % 4 ? hash : hash * 0x9e3779b9u) + ((uint)bytes[i] << i % 4 * 8);
+  return hash;
 }
 
 static void wcl_raise_to(volatile global uint *word, uint least) {
