@@ -16,6 +16,7 @@ DRIVER_FAULTS = (
     "adds_loop_barriers",
     "copies_barrier_tails",
     "needs_inlining",
+    "resumes_strays",
     "sign_extends_ids",
     "has_unaligned_barriers",
     "needs_constant_samplers",

@@ -26,6 +26,7 @@ SNAPSHOTS = {
     "window.guarded": (Target(), False, Features()),
     "barriers.joined": (Target(copies_barrier_tails=True), True, Features()),
     "barriers.steered": (Target(adds_loop_barriers=True), True, Features()),
+    "strays.parked": (Target(resumes_strays=True), False, Features()),
 }
 TWO_KERNELS = """
 constant int first_table[2] = {1, 2}, second_table[2] = {3, 4};

@@ -78,6 +78,7 @@ class DeviceFacts(NamedTuple):
     copies_barrier_tails: bool
     needs_constant_samplers: bool
     needs_inlining: bool
+    resumes_strays: bool
     sign_extends_ids: bool
     has_unaligned_barriers: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
@@ -192,6 +193,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         needs_constant_samplers=is_pocl_cpu,
         has_slow_math=is_pocl_cpu,
         needs_inlining=intel.is_cpu_runtime(device),
+        resumes_strays=intel.is_cpu_runtime(device),
         sign_extends_ids=is_nvidia,
         has_unaligned_barriers=is_nvidia and device.compute_capability_major_nv >= _VOLTA,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),

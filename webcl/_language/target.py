@@ -25,6 +25,8 @@ class Target:
     needs_constant_samplers: bool = False
     #: The driver garbles the 3-vector that a function returns, if it vectorises a call without inlining it.
     needs_inlining: bool = False
+    #: The driver resumes every work-item of a group after the barrier that the last one reached.
+    resumes_strays: bool = False
     #: The driver takes a global offset of 2^31 or more to be negative, and so the ids that come from it.
     sign_extends_ids: bool = False
     #: The driver takes PTX, and its device has a barrier that does not hang when a warp is split.

@@ -9,13 +9,15 @@ from webcl._language.diagnostics import Diagnostic, Rejected, format_log
 from webcl._language.interface import Features, Kernel
 from webcl._language.preprocessor import Preprocessed, preprocess
 from webcl._language.program import Program
+from webcl._language.proof.divergence import untrusted_conditions
+from webcl._language.proof.outline import Outline
 from webcl._language.proof.short_loops import mark_short_loops
 from webcl._language.reader import chains, environment, lexical, libclang, rules, splats, wording
 from webcl._language.reader.declarations import read_unit
 from webcl._language.reader.scope import Violation
 from webcl._language.signatures import parameters_of, uses_groups
 from webcl._language.target import Target
-from webcl._language.tree import Site, Unit
+from webcl._language.tree import Function, Site, SiteKind, Unit
 
 _BRACKETS = re.compile(r"[][(){}]")
 _UTF_16 = re.compile(r"(?:[^\0]\0){8}")
@@ -34,6 +36,8 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
         rules.check(unit)
         unit.preamble = _pragmas(text, target)
         _place_stop_sites(unit, target)
+        if target.resumes_strays:
+            _place_split_sites(unit)
         if target.debugging:
             unit.marks, unit.numbers_objects = usage.marks_of(unit), True
         fullest = passes.lower(
@@ -72,9 +76,21 @@ def _place_stop_sites(unit: Unit, target: Target) -> None:
     """The reader has given every loop one."""
     for function in unit.functions.values():
         if function.kernel and target.gpu:
-            function.site = max(unit.sites, default=-1) + 1
-            unit.sites[function.site] = Site("entry", function.line, function.column, function.name)
+            function.site = _add_site(unit, "entry", function)
     mark_short_loops(unit, target.gpu)
+
+
+def _place_split_sites(unit: Unit) -> None:
+    for kernel in (each for each in unit.functions.values() if each.kernel):
+        outline = Outline(unit, kernel)
+        if untrusted_conditions(outline, outline.stoppable_loops()):
+            kernel.split_site = _add_site(unit, "split", kernel)
+
+
+def _add_site(unit: Unit, kind: SiteKind, kernel: Function) -> int:
+    number = max(unit.sites, default=-1) + 1
+    unit.sites[number] = Site(kind, kernel.line, kernel.column, kernel.name)
+    return number
 
 
 def _check_brackets(lowered: Unit) -> None:

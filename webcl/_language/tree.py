@@ -45,6 +45,11 @@ Two more kinds of site read the flag by which the host stops a launch, and `proo
 ``entry`` (`Function`, a kernel on a GPU)
     The kernel starts by reading the flag past any cache.
 
+The last kind stands for the care that some drivers need if only part of a group can reach a barrier:
+
+``split`` (`Function.split_site`)
+    At each of the kernel's `proof.divergence.untrusted_conditions`, all who come there together go the same way.
+
 A program that is read for debugging is never proved. It has an ``access`` site even where a local variable is
 plainly in bounds, and a ``probe`` site, which only says where it is, at each barrier, image read and `printf`.
 """
@@ -60,7 +65,9 @@ from webcl._language.ctype import Array, Field, Space, Type
 if TYPE_CHECKING:
     from webcl._language.printf import Format
 
-SiteKind = Literal["access", "offset", "overflow", "division", "image", "extent", "loop", "entry", "probe"]
+SiteKind = Literal[
+    "access", "offset", "overflow", "division", "image", "extent", "loop", "entry", "split", "probe"
+]
 
 # Every name that the writer makes starts with this, and no kernel may.
 RESERVED_PREFIX = "wcl_"
@@ -499,7 +506,10 @@ class Function:
         self.kernel = kernel
         self.required_group_size = required_group_size
         self.always_inline = False
+        #: A kernel whose work-items the driver must not run in vectors.
+        self.scalar = False
         self.site: int | None = None
+        self.split_site: int | None = None
         self.variables: list[Variable] = []
         self.body: list[Statement] = []
         self.hidden: dict[tuple[str, Variable | None], Variable] = {}

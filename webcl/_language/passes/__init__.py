@@ -32,6 +32,7 @@ from webcl._language.passes.splitting import SplitLoops
 from webcl._language.passes.statements import MakeStatements
 from webcl._language.passes.stop_entry import StopAtEntry
 from webcl._language.passes.stop_loops import StopLoops
+from webcl._language.passes.strays import ParkStrays
 from webcl._language.passes.unaligned_barriers import UnalignBarriers
 from webcl._language.passes.unrolling import LimitUnrolling
 from webcl._language.passes.watch_accesses import WatchAccesses
@@ -98,6 +99,8 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield ReportFaults
     if target.debugging:
         yield from (WatchAccesses, ConnectProbes)
+    if target.resumes_strays:
+        yield ParkStrays
     if target.sign_extends_ids:
         yield NarrowIds
     if variant.features.group:

@@ -8,7 +8,7 @@ from webcl._language import tree
 from webcl._language.ctype import INT, UINT, VOID
 from webcl._language.passes import helpers
 from webcl._language.passes.nodes import assign, binary, changed, read, sequence
-from webcl._language.passes.rewriting import Pass, Rule
+from webcl._language.passes.rewriting import Pass, Rule, Variant
 from webcl._language.proof.divergence import untrusted_conditions
 from webcl._language.proof.outline import Outline
 from webcl._language.proof.termination import always_ends
@@ -22,8 +22,7 @@ class HideSplittingConditions(Pass):
     """
 
     def rules(self) -> dict[type, Rule]:
-        outline = barrier_outline(self.unit)
-        self._splitting = untrusted_conditions(outline, filter(self.variant.polls, outline.stoppable_loops()))
+        self._splitting = splitting_conditions(self.unit, self.variant)
         return dict.fromkeys(map(type, self._splitting), self._condition)
 
     def run(self) -> Unit:
@@ -83,6 +82,12 @@ class AvoidLoopBarriers(Pass):
                 tree.If([(binary(dimensions, ">", 3), [Loop(None, [helpers.barrier()])])], []),
             ]
         return self.function.body
+
+
+def splitting_conditions(unit: Unit, variant: Variant) -> set[Expression]:
+    """Those that can send only part of a group to a barrier, if only because a loop has been stopped."""
+    outline = barrier_outline(unit)
+    return untrusted_conditions(outline, filter(variant.polls, outline.stoppable_loops()))
 
 
 def barrier_outline(unit: Unit) -> Outline:

@@ -95,6 +95,7 @@ class Evaluator(ABC):
             truth = self._truth(condition)
             yes, no = self.state.assuming(truth, 1), self.state.assuming(truth, 0)
         if yes and no and condition in self.untrusted:
+            self.note_split()
             either = join([yes, no])
             return either, either and either.copy()
         return yes, no
@@ -115,6 +116,10 @@ class Evaluator(ABC):
     def _require(self, site: int | None, holds: bool) -> None:
         if not holds and site in self.plan.sites:
             self.failed.add(site)
+
+    def note_split(self) -> None:
+        """An untrusted condition may go either way."""
+        self._require(self.plan.kernel.split_site, holds=False)
 
     def _constant(self, node: tree.Constant) -> Value | None:
         if isinstance(node.type, Scalar) and node.type.kind != "float":
@@ -293,6 +298,8 @@ class Evaluator(ABC):
         if going is None:
             return (left,)
         trusted = node.left not in self.untrusted
+        if stopping and not trusted:
+            self.note_split()
         self.state = going if trusted else before.copy()
         right = self._truth(node.right)
         self.state = join([self.state, stopping if trusted else before]) or before

@@ -105,6 +105,8 @@ class _Interpreter(Evaluator):
     def _switch(self, statement: tree.Switch) -> State | None:
         (value,) = self.evaluate(statement.value)
         assert isinstance(statement.value.type, Scalar)
+        if statement.value in self.untrusted and self.state.range(value).step:
+            self.note_split()
         entry, outer = self.state, self._jumps
         self._jumps = {**outer, "break": []}
         state: State | None = None

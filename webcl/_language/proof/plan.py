@@ -27,15 +27,18 @@ class Plan:
         self.unit = unit
         self.kernel = unit.functions[kernel_name]
         outline = Outline(unit, self.kernel)
-        relevance = Relevance(outline, guards)
         self.loops = outline.stoppable_loops()
+        self.untrusted = self.untrusted_when_stopping = untrusted_conditions(outline) if guards else set()
+        if guards and self.loops:
+            self.untrusted_when_stopping = untrusted_conditions(outline, self.loops)
+        to_decide = () if self.kernel.split_site is None else self.untrusted_when_stopping
+        relevance = Relevance(outline, guards, to_decide)
         self.needed, self.live = relevance.needed, relevance.live
         declared = {node.variable for node, _ in outline.nodes if isinstance(node, tree.Initialize)}
         self.extents = {variable: sites for variable, sites in unit.extents.items() if variable in declared}
         self.sites = relevance.sites.union(*self.extents.values())
-        self.untrusted = self.untrusted_when_stopping = untrusted_conditions(outline) if guards else set()
-        if guards and self.loops:
-            self.untrusted_when_stopping = untrusted_conditions(outline, self.loops)
+        if self.kernel.split_site is not None:
+            self.sites |= {self.kernel.split_site}
         self.inputs = {
             position: parameter
             for position, parameter in enumerate(self.kernel.parameters)

@@ -4,7 +4,7 @@ Leaving out a value only makes it unknown. What soundness needs is that `live` h
 every write to a variable in `needed` and every jump, with all that surrounds them.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 
 from webcl._language import tree
 from webcl._language.ctype import Array, is_sealed
@@ -37,14 +37,14 @@ class Relevance:
 
     Overflow is only tried in arithmetic that is needed anyway. Elsewhere its guard costs next to nothing,
     and trying would make every integer argument a reason for a new proof. Without `guards`, all that matters
-    is how many trips the loops make.
+    is how many trips the loops make. The conditions in `to_decide` are needed in any case.
     """
 
-    def __init__(self, outline: Outline, guards: bool) -> None:
+    def __init__(self, outline: Outline, guards: bool, to_decide: Iterable[tree.Expression]) -> None:
         self._outline = outline
         self._sources, self._users = Graph(), Graph()
         self._guarded: dict[tree.Statement, int] = {}
-        goals: list[Hashable] = []
+        goals: list[Hashable] = [*to_decide]
         for node, function in outline.nodes:
             for user, source in self._flows(node, function):
                 self._sources.link(user, source)
