@@ -74,6 +74,7 @@ SOUND = [
     ("atomic_add(a, i); atomic_inc(&s);", f"{LOCAL} out[i] = s;"),
     (f"if (i % 3) a[0] = 7; s = g; {LOCAL}", "if (i % 5) a[0] = 7; vstore2((int2)(4, 5), 0, out);"),
     (f"for (int r = 0; r < 5; r++) {{ s = r; {LOCAL}", f"out[i] += s; {LOCAL} }}"),
+    ("a[0] = 1;", LOCAL),
     ("a[i] += a[300 + g] * 2;", "a[i]++;"),
 ]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from webcl._language import ctype
 from webcl._language.ctype import Array, Record, Type
-from webcl._language.tree import Call, Function, Temporary, Unit, walk
+from webcl._language.tree import Call, Function, Holder, Temporary, Unit, Variable, walk
 
 # A written pointer takes 24 bytes, where the user's took as few as 4.
 _POINTER_BYTES = 24
@@ -35,12 +35,19 @@ def variable_bytes(unit: Unit, lowered: Unit) -> dict[str, int]:
     known: dict[str, _Footprint] = {}
     for name, function in unit.functions.items():
         known[name] = _footprint(function, unit.alignment, known)
-        known[name].memory += sum(
-            stored_size(variable.type)
-            for variable in lowered.functions[name].variables
-            if isinstance(variable, Temporary) and isinstance(variable.type, Record)
-        )
+        known[name].memory += sum(map(_added_bytes, lowered.functions[name].variables))
     return {name: footprint.memory + footprint.values for name, footprint in known.items()}
+
+
+def _added_bytes(variable: Variable) -> int:
+    """What the passes have added to the user's own variables."""
+    if isinstance(variable, Holder):
+        return variable.type.size - variable.value.type.size
+    return (
+        stored_size(variable.type)
+        if isinstance(variable, Temporary) and isinstance(variable.type, Record)
+        else 0
+    )
 
 
 def _footprint(function: Function, alignment: int, known: dict[str, _Footprint]) -> _Footprint:

@@ -60,7 +60,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from webcl._language.ctype import Array, Field, Space, Type
+from webcl._language.ctype import Array, Field, Record, Space, Type
 
 if TYPE_CHECKING:
     from webcl._language.printf import Format
@@ -123,6 +123,14 @@ class Variable:
 
 class Temporary(Variable):
     """A variable that a pass made. It is assigned in one place, and before it is read."""
+
+
+class Holder(Variable):
+    """A structure that a pass has put round a variable. Its last member is the `value`."""
+
+    def __init__(self, name: str, type: Record) -> None:
+        super().__init__(name, type)
+        self.value = type.fields[-1]
 
 
 class Expression:
