@@ -9,7 +9,9 @@ from webcl._kernels import tiers
 MEET = "barrier(CLK_LOCAL_MEM_FENCE);"
 # Too long for an optimiser to inline in two places, which would take the address away.
 DELAY = "for (int i = 0; i < n; i++) v += (int)(sin((float)v) / 2);" * 12
-FUNCTIONS = f"""void add(int *p, int v, int n) {{ {DELAY} *p += v; }}
+FUNCTIONS = f"""typedef struct {{ int v[12]; }} Row;
+Row kept(Row row) {{ {MEET} return row; }}
+void add(int *p, int v, int n) {{ {DELAY} *p += v; }}
 int get(int *p, int n) {{ int v = *p; {DELAY} return v; }}
 int bumped(int x, int id, int n) {{ add(&x, id, n); {MEET} add(&x, 0, n); return x; }}"""
 
@@ -18,6 +20,7 @@ def adding(start, pointer, value, between=MEET):
     return f"{start}; {between} add({pointer}, id, n); add({pointer}, 0, n); {between} out[id] = {value};"
 
 
+ROWS = "local Row rows[16]; rows[id].v[5] = 1 + id + *zero;"
 # Each variable starts as 1 in every work-item, which then adds its id.
 SHAPES = {
     "number": adding("int x = 1", "&x", "x"),
@@ -31,6 +34,9 @@ SHAPES = {
     "parameter": "out[id] = bumped(1, id, n);",
     "only_read": f"int x; {MEET} x = 1; out[id] = get(&x, n) + id * get(&x, n);",
     "bytes": f"int x = 1; {MEET} ((char *)&x)[*zero] += id; {MEET} out[id] = x;",
+    "tiny_array": f"int x[2] = {{1, 1}}; {MEET} x[*zero & 1] += id; {MEET} out[id] = x[0];",
+    "copied": f"{ROWS} Row row = rows[id]; {MEET} rows[15 - id] = row; {MEET} out[id] = rows[15 - id].v[5];",
+    "returned": f"{ROWS} Row row = rows[id]; {MEET} row = kept(row); {MEET} out[id] = row.v[5];",
     "union": f"union {{ int i; char c[4]; }} u; u.i = 1; {MEET} u.c[*zero] += id; {MEET} out[id] = u.i;",
 }
 

@@ -42,7 +42,7 @@ def variable_bytes(unit: Unit, lowered: Unit) -> dict[str, int]:
 def _added_bytes(variable: Variable) -> int:
     """What the passes have added to the user's own variables."""
     if isinstance(variable, Holder):
-        return variable.type.size - variable.value.type.size
+        return variable.type.size - variable.held.type.size + _added_bytes(variable.held)
     return (
         stored_size(variable.type)
         if isinstance(variable, Temporary) and isinstance(variable.type, Record)

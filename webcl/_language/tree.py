@@ -126,11 +126,12 @@ class Temporary(Variable):
 
 
 class Holder(Variable):
-    """A structure that a pass has put round a variable. Its last member is the `value`."""
+    """A structure that a pass has put round a variable. Its members are a `gap` and the `value`."""
 
-    def __init__(self, name: str, type: Record) -> None:
-        super().__init__(name, type)
-        self.value = type.fields[-1]
+    def __init__(self, held: Variable, type: Record) -> None:
+        super().__init__(held.name, type)
+        self.held = held
+        self.gap, self.value = type.fields
 
 
 class Expression:

@@ -21,7 +21,7 @@ from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.padding import PadBranches
 from webcl._language.passes.pointers import LowerPointers
 from webcl._language.passes.prints import RecordPrints
-from webcl._language.passes.private_addresses import OffsetAddressedVariables
+from webcl._language.passes.private_addresses import OffsetAddressedVariables, ReturnThroughPointers
 from webcl._language.passes.probes import ConnectProbes
 from webcl._language.passes.ranges import SubstituteRange
 from webcl._language.passes.relaxed_math import InlineRelaxedMath
@@ -110,7 +110,7 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield from (PadBranches, JoinBranches)
     yield LowerPointers
     if target.copies_barrier_tails:
-        yield OffsetAddressedVariables
+        yield from (ReturnThroughPointers, OffsetAddressedVariables)
     yield MakeStatements
     if variant.features.lean:
         yield DropUnusedSizes

@@ -49,11 +49,11 @@ class BarrierPass(Pass):
             return self.unit
         self._looping = tree.functions_holding(self.unit, lambda node: type(node) is Loop)
         kernels = (name for name in self.waiting if self.unit.functions[name].kernel)
-        self._affected = {name for kernel in kernels for name in tree.functions_used_by(self.unit, kernel)}
+        self.affected = {name for kernel in kernels for name in tree.functions_used_by(self.unit, kernel)}
         return super().run()
 
     def rewrite_function(self) -> list[Statement]:
-        return self.rewrite_affected() if self.function.name in self._affected else self.function.body
+        return self.rewrite_affected() if self.function.name in self.affected else self.function.body
 
     def rewrite_affected(self) -> list[Statement]:
         raise NotImplementedError
