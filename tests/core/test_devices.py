@@ -139,20 +139,36 @@ def test_with_no_path_a_launch_works():
     assert printed == "1"
 
 
-@pytest.mark.parametrize("remedied", [True, False])
-def test_the_wheel_works_on_a_processor_that_its_llvm_does_not_know(tmp_path, remedied):
+def run_on_a_processor_called(name, script, folder, remedied=True):
     device = number_of(lambda facts: pocl.is_wheel(facts.platform), "PoCL wheel")
-    disguise = """
+    disguise = f"""
         import ctypes, pyopencl
         from webcl._driver import pocl
-        generic = ctypes.create_string_buffer(b"generic")
+        name = ctypes.create_string_buffer(b"{name}")
         [platform] = filter(pocl.is_wheel, pyopencl.get_platforms())
-        ctypes.c_void_p.from_address(platform.get_devices()[0].int_ptr + 640).value = ctypes.addressof(generic)
+        ctypes.c_void_p.from_address(platform.get_devices()[0].int_ptr + 640).value = ctypes.addressof(name)
         """
     control = "" if remedied else "pocl.name_unknown_cpu = lambda device: None"
-    command = command_for(disguise, control, SETUP, "launch(); print(first())")
-    result = run(command, WEBCL_DEVICE=device, POCL_CACHE_DIR=str(tmp_path))
+    return run(command_for(disguise, control, SETUP, script), WEBCL_DEVICE=device, POCL_CACHE_DIR=str(folder))
+
+
+@pytest.mark.parametrize("remedied", [True, False])
+def test_the_wheel_works_on_a_processor_that_its_llvm_does_not_know(tmp_path, remedied):
+    result = run_on_a_processor_called("generic", "launch(); print(first())", tmp_path, remedied)
     assert (result.stdout == "1\n") if remedied else ("unknown target CPU 'generic'" in result.stderr)
+
+
+def test_the_wheel_passes_wide_vectors_on_a_processor_that_its_llvm_takes_for_an_older_one(tmp_path):
+    if sys.platform != "linux" or "avx512f" not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip("needs Linux and a processor with AVX-512")
+    script = """
+        import numpy
+        from tests.language import public
+        values = numpy.zeros(16, numpy.float32)
+        public.run(public.build("kernel void k(global float16 *a) { *a = cos(*a); }"), "k", values)
+        print(values.sum())
+        """
+    assert run_on_a_processor_called("znver3", script, tmp_path).stdout == "16.0\n"
 
 
 def test_the_cache_folder_need_not_be_writable(tmp_path):

@@ -55,17 +55,20 @@ def loop_over_small_groups() -> None:
 
 
 def name_unknown_cpu(device: Device) -> None:
-    """Has the wheel compile for an older processor, if its LLVM is too old to know this one (Zen 5).
+    """Has the wheel compile for an older processor, if its LLVM is too old to know this one.
 
-    LLVM then calls the processor "generic", a name that its own compiler refuses, and every build fails.
+    LLVM calls a Zen 5 "generic", a name that its own compiler refuses, and every build fails. It takes a Zen 4 for
+    a Zen 3, which lacks AVX-512, and a kernel that passes a `float16` to a built-in function crashes.
     PoCL has no setting for this before 5.0, so we correct the name in its device record.
     """
     triple = ctypes.c_char_p.from_address(device.int_ptr + _TARGET_TRIPLE).value or b""
     name = ctypes.c_char_p.from_address(device.int_ptr + _LLVM_CPU).value
-    if not triple.startswith(b"x86_64-") or name != b"generic":
+    if not triple.startswith(b"x86_64-"):
         return
     with open("/proc/cpuinfo") as cpuinfo:
         features = cpuinfo.read().split()
+    if name != b"generic" and "avx512f" not in features:
+        return
     known = next((cpu for feature, cpu in _CPU_BY_FEATURE.items() if feature in features), b"x86-64")
     strdup = ctypes.CDLL(None).strdup
     strdup.restype = ctypes.c_void_p

@@ -16,6 +16,7 @@ from webcl import constants as cl
 from webcl._driver import obstacles, pocl, pocl_cache
 from webcl._driver.handles import Context, Device, Error, Kernel, Program, error_code, raw
 from webcl._driver.signals import signals_blocked
+from webcl._version import __version__
 
 _KERNEL_NAMES = 0x1168
 _ARG_ADDRESS, _ARG_ACCESS, _ARG_TYPE, _ARG_NAME = 0x1196, 0x1197, 0x1198, 0x119A
@@ -49,7 +50,7 @@ def build(context: Context, device: Device, code: str | bytes, options: Sequence
     obstacles.require_headroom()
     program = Program(context, code) if isinstance(code, str) else Program(context, [device], [code])
     options = [*options, *pocl.extra_build_options(device, options)]
-    settings = (options, device.name, device.platform.version)
+    settings = (__version__, options, device.name, device.platform.version)
     try:
         with ExitStack() as stack:
             if device.platform.name == pocl.PLATFORM_NAME:
