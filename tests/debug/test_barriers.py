@@ -13,6 +13,7 @@ DIVERGENT = {
     "early_return": f"if (l >= n) return; a[l] = 1;\n{MEET} a[l]++;",
     "ragged_loop": f"for (int i = l; i < 8 + n; i += 8)\n{MEET}",
     "left_early": f"for (int i = 0; i < n; i++) {{ if (i == l) break;\n{MEET} }} {MEET}",
+    "past_a_return": f"do {{ if (l < n) break; return; }} while (0); a[l] = 1;\n{MEET} a[l]++;",
     "a_case": f"switch (l) {{ case 1: a[l] = 1; break; default:\n{MEET} }}",
 }
 SOUND = {

@@ -17,6 +17,7 @@ DRIVER_FAULTS = (
     "copies_barrier_tails",
     "needs_inlining",
     "resumes_strays",
+    "scalar_attribute",
     "sign_extends_ids",
     "has_unaligned_barriers",
     "needs_constant_samplers",

@@ -26,7 +26,11 @@ SNAPSHOTS = {
     "window.guarded": (Target(), False, Features()),
     "barriers.joined": (Target(copies_barrier_tails=True), True, Features()),
     "barriers.steered": (Target(adds_loop_barriers=True), True, Features()),
-    "strays.parked": (Target(resumes_strays=True), False, Features()),
+    "strays.parked": (
+        Target(resumes_strays=True, scalar_attribute="intel_vec_len_hint(1)"),
+        False,
+        Features(),
+    ),
 }
 TWO_KERNELS = """
 constant int first_table[2] = {1, 2}, second_table[2] = {3, 4};

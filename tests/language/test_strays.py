@@ -15,6 +15,9 @@ ADD_FUNCTION = f"void add(global int *out, global int *keys, int id) {{ {ADD} }}
 SHAPES = {
     "after_a_return": f"if (id < n) return; {ADD}",
     "in_either_arm": f"if (id < n) {{ {ADD} }} else {{ id ^= 1; {ADD} }}",
+    "past_a_return": f"do {{ if (id >= n) break; return; }} while (0); {ADD}",
+    "past_a_continue": f"for (int r = 0; r < 2; r++) {{ switch (n) {{ default: if (id >= n) break; continue; }} {ADD} }}",
+    "out_of_range": f"do {{ if (id < n) break; return; }} while (0); {MEET} out[id + get_local_size(0) - n] = 1;",
     "in_a_function": "if (id >= n) add(out, keys, id);",
     "through_two_calls": "if (id < n) add(out, keys, id); else add(out, keys, id ^ 1);",
     "in_different_trips": f"for (int r = 0; r < 2; r++) if (r == (id >= n)) {{ id ^= r; {ADD} }}",
@@ -72,6 +75,7 @@ PROOFS = {
     "*out = id < n ? (add(out, keys, id), 1) : 2;": ([0, 64], [1, 63]),
     f"switch (id / n) {{ case 0: {MEET} }}": ([64], [63]),
     f"for (int r = 0; r < 3; r++) {{ {MEET} if (id + r >= n) break; }}": ([66], [64, 65]),
+    f"for (int r = 0; r < 4; r++) {{ if (id >= n) continue; if (r == 2) return; }} {MEET}": ([0], [1, 63]),
     f"if (n && keys[id]) {MEET}": ([0], [1]),
     f"if (id * 0.5f < n) {MEET}": ([], [5]),
 }
@@ -79,8 +83,8 @@ PROOFS = {
 
 @pytest.mark.parametrize("body", PROOFS)
 def test_a_launch_that_cannot_split_a_group_keeps_its_vectors(body):
-    program = translate(source(body), Target(resumes_strays=True))
+    program = translate(source(body), Target(resumes_strays=True, scalar_attribute="singly"))
     prover, (together, apart) = Prover(program, "k"), PROOFS[body]
     for n in [*together, *apart]:
         proved = prover.prove(prover.describe((0, 0, 0), (64, 1, 1), (64, 1, 1), [256, 256, n], 1))
-        assert ("intel_vec_len_hint" in program.source(proved, kernel="k")) == (n in apart), n
+        assert ("singly" in program.source(proved, kernel="k")) == (n in apart), n

@@ -79,6 +79,7 @@ class DeviceFacts(NamedTuple):
     needs_constant_samplers: bool
     needs_inlining: bool
     resumes_strays: bool
+    scalar_attribute: str
     sign_extends_ids: bool
     has_unaligned_barriers: bool
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
@@ -194,6 +195,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         has_slow_math=is_pocl_cpu,
         needs_inlining=intel.is_cpu_runtime(device),
         resumes_strays=intel.is_cpu_runtime(device),
+        scalar_attribute="intel_vec_len_hint(1)" if intel.is_cpu_runtime(device) else "",
         sign_extends_ids=is_nvidia,
         has_unaligned_barriers=is_nvidia and device.compute_capability_major_nv >= _VOLTA,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),

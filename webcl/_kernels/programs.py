@@ -158,6 +158,7 @@ class Program(Resource[driver.Context]):
             needs_constant_samplers=device.facts.needs_constant_samplers,
             needs_inlining=device.facts.needs_inlining,
             resumes_strays=device.facts.resumes_strays,
+            scalar_attribute=device.facts.scalar_attribute,
             sign_extends_ids=device.facts.sign_extends_ids,
             has_unaligned_barriers=device.facts.has_unaligned_barriers,
             inlines_math=device.facts.has_slow_math and "-cl-fast-relaxed-math" in options,

@@ -27,6 +27,8 @@ class Target:
     needs_inlining: bool = False
     #: The driver resumes every work-item of a group after the barrier that the last one reached.
     resumes_strays: bool = False
+    #: The attribute of a kernel that keeps the driver from running its work-items in vectors.
+    scalar_attribute: str = ""
     #: The driver takes a global offset of 2^31 or more to be negative, and so the ids that come from it.
     sign_extends_ids: bool = False
     #: The driver takes PTX, and its device has a barrier that does not hang when a warp is split.

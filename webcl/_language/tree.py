@@ -515,8 +515,8 @@ class Function:
         self.kernel = kernel
         self.required_group_size = required_group_size
         self.always_inline = False
-        #: A kernel whose work-items the driver must not run in vectors.
-        self.scalar = False
+        #: A further attribute of a kernel, in the driver's own words.
+        self.attribute = ""
         self.site: int | None = None
         self.split_site: int | None = None
         self.variables: list[Variable] = []

@@ -82,7 +82,7 @@ static uint wcl_words_before(uint kinds, uint kind) {
 }
 
 // What stands for the bytes that a write stores. Like a tag, it has a count of barriers and is never 0.
-// A remainder keeps apart any two integers that are close, and any two values that differ in one bit.
+// A remainder keeps apart two common integers that are close, where some of their bits might not.
 static uint wcl_value(uint hash, uint now, uint age) { return now | (1 + hash % ~age); }
 
 // Reads and the other kinds count different barriers: `now.x` and `now.y`.

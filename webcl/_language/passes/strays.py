@@ -55,7 +55,7 @@ class ParkStrays(Pass):
         self._note: Expression
         self._first: Expression
         if function.kernel:
-            function.scalar = self._may_split(function)
+            function.attribute = self.variant.target.scalar_attribute if self._may_split(function) else ""
             note = Variable("note", UINT, volatile=True, addressed=True)
             function.variables.append(note)
             self.entry.append(assign(note, Constant(UINT, 0)))
@@ -73,7 +73,7 @@ class ParkStrays(Pass):
 
     def _builtin(self, node: Builtin) -> Expression:
         node = self.descend(node)
-        if not tree.is_barrier(node) or (self.function.kernel and not self.function.scalar):
+        if not tree.is_barrier(node) or (self.function.kernel and not self._may_split(self.function)):
             return node
         heading = "void wcl_wait(volatile private uint *note, uint number, uint flags)"
         return helpers.call(VOID, heading, _WAIT, self._note, self._take_numbers(1), *node.arguments)

@@ -43,16 +43,16 @@ def _deciding(outline: Outline, waiting: set[Hashable]) -> set[tree.Statement]:
         if node in waiting:
             deciding.add(node)
             barrier_follows.add(function)
-        if isinstance(node, tree.Jump):
-            left = outline.left_by(node)
-            if left[-1] in waiting:
-                deciding.update(left)
-        elif isinstance(node, tree.Return):
+        if isinstance(node, tree.Return):
             left = outline.left_by(node)
             if function in barrier_follows or any(
                 isinstance(n, tree.Loop | tree.Switch) and n in waiting for n in left
             ):
                 deciding.update(left)
+    # A jump out of any of these decides too, since it may pass by a barrier, or another jump that does.
+    jumps = [outline.left_by(node) for node, _ in outline.nodes if isinstance(node, tree.Jump)]
+    while more := {each for left in jumps if left[-1] in deciding for each in left} - deciding:
+        deciding |= more
     return deciding
 
 
