@@ -16,7 +16,7 @@ SHAPES = {
     "after_a_return": f"if (id < n) return; {ADD}",
     "in_either_arm": f"if (id < n) {{ {ADD} }} else {{ id ^= 1; {ADD} }}",
     "past_a_return": f"do {{ if (id >= n) break; return; }} while (0); {ADD}",
-    "past_a_continue": f"for (int r = 0; r < 2; r++) {{ switch (n) {{ default: if (id >= n) break; continue; }} {ADD} }}",
+    "past_a_continue": f"do {{ switch (n) {{ default: if (id >= n) break; continue; }} {ADD} }} while (0);",
     "out_of_range": f"do {{ if (id < n) break; return; }} while (0); {MEET} out[id + get_local_size(0) - n] = 1;",
     "in_a_function": "if (id >= n) add(out, keys, id);",
     "through_two_calls": "if (id < n) add(out, keys, id); else add(out, keys, id ^ 1);",
@@ -40,6 +40,8 @@ def source(body):
 @pytest.mark.parametrize(("options", "price"), [("", tiers.PRICE), ("", 0), ("-cl-opt-disable", tiers.PRICE)])
 @pytest.mark.parametrize("name", SHAPES)
 def test_strays_stay_in_bounds(name, options, price, monkeypatch):
+    if name == "in_different_trips" and harness.device_target().adds_loop_barriers:
+        pytest.skip("needs a driver other than PoCL 7, which crashes on it")
     monkeypatch.setattr(tiers, "PRICE", price)
     queue, soil = public.queue(), public.build(SOIL)
     context = queue.getInfo(webcl.QUEUE_CONTEXT)

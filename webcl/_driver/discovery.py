@@ -194,7 +194,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         needs_constant_samplers=is_pocl_cpu,
         has_slow_math=is_pocl_cpu,
         needs_inlining=intel.is_cpu_runtime(device),
-        resumes_strays=intel.is_cpu_runtime(device),
+        resumes_strays=intel.is_cpu_runtime(device) or pocl.is_pocl7(device),
         scalar_attribute="intel_vec_len_hint(1)" if intel.is_cpu_runtime(device) else "",
         sign_extends_ids=is_nvidia,
         has_unaligned_barriers=is_nvidia and device.compute_capability_major_nv >= _VOLTA,
