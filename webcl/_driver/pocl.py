@@ -66,7 +66,8 @@ def name_unknown_cpu(device: Device) -> None:
     if not triple.startswith(b"x86_64-"):
         return
     with open("/proc/cpuinfo") as cpuinfo:
-        features = cpuinfo.read().split()
+        # The first processor's will do, and reading them all would slow every start on a large machine.
+        features = next((line for line in cpuinfo if line.startswith("flags")), "").split()
     if name != b"generic" and "avx512f" not in features:
         return
     known = next((cpu for feature, cpu in _CPU_BY_FEATURE.items() if feature in features), b"x86-64")

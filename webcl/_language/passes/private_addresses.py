@@ -8,7 +8,7 @@ reach a union's members, an array that an optimiser has made into one integer, a
 from webcl._language import tree
 from webcl._language.ctype import UCHAR, VOID, Array, Field, RawPointer, Record, Type, is_sealed
 from webcl._language.passes.joins import BarrierPass
-from webcl._language.passes.nodes import ZERO, assign, changed, read, sequence
+from webcl._language.passes.nodes import ZERO, changed, read, sequence
 from webcl._language.passes.rewriting import Rule
 from webcl._language.tree import Call, Expression, Initialize, Member, Name, Return, Statement, Variable, walk
 
@@ -77,7 +77,7 @@ class OffsetAddressedVariables(BarrierPass):
             self._holders.get(each, each): self._table(n) for each, n in function.tables.items()
         }
         for each in filter(self._holders.__contains__, function.parameters):
-            self.entry.append(changed(assign(each, read(each)), place=self._name(Name(each.type, each))))
+            self.entry.append(tree.Assign(each.type, self._name(Name(each.type, each)), read(each)))
         if self.may_wait_within(*function.body):
             self.entry += [
                 self._pin(each) for each in self._holders.values() if _is_of_records(each.value.type)

@@ -40,9 +40,11 @@ class ParkStrays(Pass):
         return {Builtin: self._builtin, Call: self._call, Loop: self._loop}
 
     def run(self) -> Unit:
+        if not any(map(self._may_split, self.unit.functions.values())):
+            return self.unit
         self._waiting = tree.functions_holding(self.unit, tree.is_barrier)
         self._counts: dict[str, int] = {}
-        return super().run() if any(map(self._may_split, self.unit.functions.values())) else self.unit
+        return super().run()
 
     def _may_split(self, function: Function) -> bool:
         return function.split_site is not None and function.split_site not in self.variant.proved
