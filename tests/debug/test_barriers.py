@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.language import public
+from tests.language import harness, public
 
 MEET = "barrier(CLK_LOCAL_MEM_FENCE);"
 # In each, the barrier that is missed is the one on the second line.
@@ -48,6 +48,16 @@ def test_divergent_in_a_group_of_several_vectors(rig, name, n):
 def test_in_a_function_that_an_expression_may_skip(rig, body):
     (finding,) = launch(rig, body, f"int meet(void) {{ {MEET} return 1; }}\n")
     assert "line 1: only part of a work-group" in finding
+
+
+@pytest.mark.parametrize(
+    "body", [f"if (l < n)\n{MEET}\n{MEET}", f"for (int i = 0; i < 2; i++) if (i == (l < n))\n{MEET}"]
+)
+def test_a_cpu_blames_the_very_barrier_even_if_all_reach_it_equally_often(rig, body):
+    if harness.device_target().gpu:
+        pytest.skip("needs a CPU, since a GPU counts a work-item at whichever barrier it comes to")
+    (finding,) = launch(rig, body)
+    assert "line 2: only part of a work-group reaches this barrier" in finding
 
 
 @pytest.mark.parametrize("name", SOUND)

@@ -11,17 +11,6 @@ from webcl import _driver as driver
 from webcl._language import REPORT_BYTES, Features, Target, translate
 
 FENCE_BYTE = 0x5A
-DRIVER_FAULTS = (
-    "needs_constant_dimensions",
-    "adds_loop_barriers",
-    "copies_barrier_tails",
-    "needs_inlining",
-    "resumes_strays",
-    "scalar_attribute",
-    "sign_extends_ids",
-    "has_unaligned_barriers",
-    "needs_constant_samplers",
-)
 
 
 @dataclass
@@ -51,8 +40,8 @@ def device_target(**changes):
     """The target that the library gives the compiler for this device."""
     device = queue().device
     (facts,) = (each for each in driver.discover() if each.handle == device)
-    faults = {name: getattr(facts, name) for name in DRIVER_FAULTS}
-    return Target(**{"address_bits": device.address_bits, "gpu": facts.stack is None} | faults | changes)
+    own = {"address_bits": device.address_bits, "gpu": facts.stack is None, "faults": facts.compiler_faults}
+    return Target(**own | changes)
 
 
 def build(text):

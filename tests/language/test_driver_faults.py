@@ -55,7 +55,7 @@ def test_a_dimension_chosen_at_run_time(form):
     )
     program = harness.Guarded(f"kernel void k(global int* out, int d) {{ int seen; {' '.join(steps)} }}")
     # Past the third dimension only our own answer is tested: PoCL 3 gives a size of 0 there.
-    for dimension in range(4 if harness.device_target().needs_constant_dimensions else 3):
+    for dimension in range(4 if harness.device_target().faults.needs_constant_dimensions else 3):
         out = np.full((8, 7), -1, np.int32)
         program.run("k", out, dimension, items=8, group=4)
         assert out[-1].tolist() == [values[dimension > 0] for values in WORK_ITEM_FUNCTIONS.values()]
@@ -102,7 +102,10 @@ def test_ids_that_the_driver_sign_extends(narrowed):
     """A macro gives any device that fault, at an id which a small range can reach."""
     fault = "#define get_global_id(d) ((long)(int)(get_global_id(d) + 0x80000000u))\n"
     source = "kernel void k(global ulong* out) { *out = get_global_id(0); }"
-    program = translate(source, harness.device_target(sign_extends_ids=narrowed))
+    faults = harness.device_target().faults._replace(
+        sign_extends_ids=narrowed, needs_constant_dimensions=False
+    )
+    program = translate(source, harness.device_target(faults=faults))
     out = harness.Fenced(np.zeros(1, np.uint64))
     kernel = cl.Kernel(harness.build(fault + program.source()), "k")
     kernel(harness.queue(), [1], None, out.buffer, np.uint64(8))

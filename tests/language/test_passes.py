@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.language import harness
+from webcl._faults import CompilerFaults
 from webcl._language import Features, Target, hidden_arguments, translate
 
 FOLDER = Path(__file__).parent / "snapshots"
@@ -24,13 +25,9 @@ SNAPSHOTS = {
     "loops.gpu": (Target(gpu=True), False, Features(stop=True)),
     "pointers.guarded": (Target(), False, Features()),
     "window.guarded": (Target(), False, Features()),
-    "barriers.joined": (Target(copies_barrier_tails=True), True, Features()),
-    "barriers.steered": (Target(adds_loop_barriers=True), True, Features()),
-    "strays.parked": (
-        Target(resumes_strays=True, scalar_attribute="intel_vec_len_hint(1)"),
-        False,
-        Features(),
-    ),
+    "barriers.joined": (Target(faults=CompilerFaults(copies_barrier_tails=True)), True, Features()),
+    "barriers.steered": (Target(faults=CompilerFaults(adds_loop_barriers=True)), True, Features()),
+    "split.masked": (Target(), False, Features()),
 }
 TWO_KERNELS = """
 constant int first_table[2] = {1, 2}, second_table[2] = {3, 4};
@@ -89,5 +86,5 @@ def test_a_kernel_takes_the_hidden_arguments_that_are_described(report):
 @pytest.mark.parametrize(("count", "may_split"), [("n", False), ("get_local_id(0)", True), ("a[0]", True)])
 def test_only_a_kernel_that_may_split_its_group_gets_unaligned_barriers(count, may_split):
     source = f"kernel void k(global int *a, int n) {{ for (int i = 0; i < {count}; i++) barrier(0); }}"
-    program = translate(source, Target(gpu=True, has_unaligned_barriers=True))
+    program = translate(source, Target(gpu=True, faults=CompilerFaults(aligns_barriers=True)))
     assert ("barrier.sync" in program.source(features=Features(stop=True))) == may_split

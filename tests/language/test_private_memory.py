@@ -67,6 +67,18 @@ def test_a_loop_that_counts_once_is_kept_from_being_unrolled(form):
     assert re.findall("#pragma .*unroll", program.source(kernel="k")) == ["#pragma nounroll"]
 
 
+def test_under_masks_each_loop_round_a_barrier_counts_its_variables_again():
+    """PoCL 3 takes 7,773 bytes for the masked one, and 1,185 for the other."""
+    loops = "".join(f"for (int r{depth} = 0; r{depth} < n; r{depth}++)" for depth in range(4))
+    steps = "".join(
+        f"{{ float16 t = a[me + {i}] * s; barrier(CLK_GLOBAL_MEM_FENCE); a[me] = t; }}" for i in range(12)
+    )
+    whole, masked = (
+        private_bytes(f"{start} {loops} {{ {steps} }}") for start in ("", "if (me >= n) return;")
+    )
+    assert whole < 4096 and 7773 <= masked <= 2 * 7773
+
+
 def test_a_short_reduction_may_still_be_unrolled():
     body = (
         "for (int i = 128; i; i /= 2) { if (me < i) a[me].x += a[me + i].x; barrier(CLK_GLOBAL_MEM_FENCE); }"

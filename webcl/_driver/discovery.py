@@ -11,6 +11,7 @@ from webcl import constants as cl
 from webcl._driver import cache_folder, intel, obstacles, pocl, pocl_folder
 from webcl._driver.handles import Device, Error, Platform, raw
 from webcl._driver.signals import signal_handlers_kept, signals_blocked
+from webcl._faults import CompilerFaults
 
 INSTALL_ADVICE = (
     "Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU: "
@@ -72,16 +73,7 @@ class DeviceFacts(NamedTuple):
     misreads_typedefs: bool
     #: PoCL computes `sin` and the like in full, by a call, whatever the options.
     has_slow_math: bool
-    #: Faults of the driver's compiler, which `Target` describes.
-    needs_constant_dimensions: bool
-    adds_loop_barriers: bool
-    copies_barrier_tails: bool
-    needs_constant_samplers: bool
-    needs_inlining: bool
-    resumes_strays: bool
-    scalar_attribute: str
-    sign_extends_ids: bool
-    has_unaligned_barriers: bool
+    compiler_faults: CompilerFaults
     #: Its place among all devices, by which WEBCL_DEVICE can name it.
     number: int = 0
 
@@ -162,6 +154,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
     kind = ask(cl.DEVICE_TYPE) & ~cl.DEVICE_TYPE_DEFAULT
     is_cpu = bool(kind & cl.DEVICE_TYPE_CPU)
     is_pocl_cpu = is_cpu and platform.name == pocl.PLATFORM_NAME
+    is_intel_cpu = intel.is_cpu_runtime(device)
     is_nvidia = platform.name.startswith("NVIDIA")
     return DeviceFacts(
         handle=device,
@@ -188,17 +181,19 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         frees_sub_buffers_newest_first=is_nvidia,
         moves_sub_buffers_through_parent=platform.name == pocl.PLATFORM_NAME,
         misplaces_pixels_in_buffers=platform.name == "rusticl",
-        needs_constant_dimensions=pocl.is_pocl7(device),
-        adds_loop_barriers=pocl.is_pocl7(device),
-        copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
-        needs_constant_samplers=is_pocl_cpu,
-        has_slow_math=is_pocl_cpu,
-        needs_inlining=intel.is_cpu_runtime(device),
-        resumes_strays=intel.is_cpu_runtime(device) or pocl.is_pocl7(device),
-        scalar_attribute="intel_vec_len_hint(1)" if intel.is_cpu_runtime(device) else "",
-        sign_extends_ids=is_nvidia,
-        has_unaligned_barriers=is_nvidia and device.compute_capability_major_nv >= _VOLTA,
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
+        has_slow_math=is_pocl_cpu,
+        compiler_faults=CompilerFaults(
+            needs_constant_dimensions=pocl.is_pocl7(device) or is_intel_cpu,
+            adds_loop_barriers=pocl.is_pocl7(device),
+            copies_barrier_tails=is_pocl_cpu and not pocl.is_pocl7(device),
+            needs_constant_samplers=is_pocl_cpu,
+            needs_inlining=is_intel_cpu,
+            confuses_merged_pointers=is_intel_cpu,
+            needs_hidden_exits=is_intel_cpu,
+            sign_extends_ids=is_nvidia,
+            aligns_barriers=is_nvidia and device.compute_capability_major_nv >= _VOLTA,
+        ),
     )
 
 

@@ -152,15 +152,7 @@ class Program(Resource[driver.Context]):
             extensions=frozenset(proper for name, proper in LANGUAGE_EXTENSIONS.items() if name in enabled),
             debugging=is_debugging(),
             gpu=device.facts.stack is None,
-            needs_constant_dimensions=device.facts.needs_constant_dimensions,
-            adds_loop_barriers=device.facts.adds_loop_barriers,
-            copies_barrier_tails=device.facts.copies_barrier_tails,
-            needs_constant_samplers=device.facts.needs_constant_samplers,
-            needs_inlining=device.facts.needs_inlining,
-            resumes_strays=device.facts.resumes_strays,
-            scalar_attribute=device.facts.scalar_attribute,
-            sign_extends_ids=device.facts.sign_extends_ids,
-            has_unaligned_barriers=device.facts.has_unaligned_barriers,
+            faults=device.facts.compiler_faults,
             inlines_math=device.facts.has_slow_math and "-cl-fast-relaxed-math" in options,
         )
         try:

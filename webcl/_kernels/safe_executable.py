@@ -20,7 +20,6 @@ from webcl._runtime.interrupts import holding
 
 #: The most private memory per work-item on a device that has no stack to measure. GPUs allow no more.
 _MAX_PRIVATE_BYTES = 512 << 10
-_UNOPTIMISED = "-cl-opt-disable"
 
 
 class SafeExecutable:
@@ -34,8 +33,6 @@ class SafeExecutable:
     ) -> None:
         self._context, self._device, self._program = context, device.facts, program
         self._options = ["-cl-std=CL1.2", "-w", *(option for option in options if option.startswith("-cl-"))]
-        if _UNOPTIMISED in options and program.needs_optimiser():
-            self._options = [each for each in self._options if each != _UNOPTIMISED]
         self._lock = threading.RLock()
         self._tiers: dict[str, Tiers] = {}
         self.log = program.warnings

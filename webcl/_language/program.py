@@ -77,13 +77,6 @@ class Program:
         )
         return [each._replace(position=position) for position, each in enumerate(taken, len(declared))]
 
-    def needs_optimiser(self) -> bool:
-        """Whether a group may split at a barrier on a CPU. The passes that contain that are for optimised code."""
-        from webcl._language.passes import Variant, barriers
-
-        stoppable = Variant(self.target, frozenset(), Features(stop=True))
-        return not self.target.gpu and bool(barriers.splitting_conditions(self.unit, stoppable))
-
     def usage(self, kernel: str) -> "Usage":
         """How a kernel may use shared memory, in a program that was read for debugging."""
         from webcl._language.usage import usage_of

@@ -5,7 +5,8 @@ stack. Every such value has a place of its own, in the code as it is once calls 
 A variable has one value at each barrier. What was loaded, or given by a built-in function, can be saved besides,
 because an optimiser may put off the arithmetic on it until after the barrier. So can what is stored, or its
 address, because an optimiser may compute that early, and what it moves out of a loop. In a kernel with a barrier
-the driver may add more to any loop.
+the driver may add more to any loop. Under a mask an assignment may not happen, so a loop with a barrier saves each
+variable that it assigns at both of its ends.
 
 An optimiser can count the passes of more loops than this module can, so a pass keeps it from unrolling those that
 are counted here as a single copy.
@@ -16,6 +17,7 @@ from typing import NamedTuple
 from webcl._language import tree
 from webcl._language.ctype import Pointer
 from webcl._language.footprint import stored_size
+from webcl._language.proof.divergence import functions_to_mask
 from webcl._language.proof.relevance import written_by
 from webcl._language.tree import Expression, Function, Loop, Statement, Unit, Variable, walk
 from webcl._language.trip_counts import Known, execute, trip_count, value_of
@@ -63,13 +65,14 @@ def saved_bytes(unit: Unit, kernel: Function) -> int:
     waiting = tree.functions_holding(unit, tree.is_barrier)
     if kernel.name not in waiting and not any(map(_is_local, (*kernel.parameters, *kernel.variables))):
         return 0
-    tally = _Counter(unit).block(kernel.body, {})
     at_one_barrier = sum(
         stored_size(variable.type)
         for name, function in tree.functions_used_by(unit, kernel.name).items()
         for variable in (*function.parameters, *function.variables)
         if name in waiting and variable.space == "private"
     )
+    masked = kernel.name in functions_to_mask(unit)
+    tally = _Counter(unit, at_one_barrier if masked else 0).block(kernel.body, {})
     return tally.saved + min(tally.assigned, tally.barriers * at_one_barrier)
 
 
@@ -89,8 +92,8 @@ def _is_local(variable: Variable) -> bool:
 class _Counter:
     """Goes through code in order, and follows constants, since they decide how often a loop is copied."""
 
-    def __init__(self, unit: Unit) -> None:
-        self._unit = unit
+    def __init__(self, unit: Unit, masked_bytes: int = 0) -> None:
+        self._unit, self._masked_bytes = unit, masked_bytes
         self._calls: dict[object, _Tally] = {}
         self.pragmas: dict[Loop, str] = {}
 
@@ -131,7 +134,8 @@ class _Counter:
         copies = _copies(loop, body, before)
         if not copies and (body.barriers or loop.pragma):
             self.pragmas[loop] = "#pragma nounroll" if body.barriers else ""
-        return body.looped(copies or 1).then(_Tally(saved=_hoisted_bytes(loop)))
+        carried = 2 * min(body.assigned, self._masked_bytes) if body.barriers else 0
+        return body.looped(copies or 1).then(_Tally(saved=_hoisted_bytes(loop) + carried))
 
 
 def _forget(variables: list[Variable], known: Known) -> None:

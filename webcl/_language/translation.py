@@ -36,7 +36,7 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
         rules.check(unit)
         unit.preamble = _pragmas(text, target)
         _place_stop_sites(unit, target)
-        if target.resumes_strays:
+        if not target.gpu:
             _place_split_sites(unit)
         if target.debugging:
             unit.marks, unit.numbers_objects = usage.marks_of(unit), True

@@ -45,7 +45,7 @@ Two more kinds of site read the flag by which the host stops a launch, and `proo
 ``entry`` (`Function`, a kernel on a GPU)
     The kernel starts by reading the flag past any cache.
 
-The last kind stands for the care that some drivers need if only part of a group can reach a barrier:
+The last kind stands for the masks that a CPU needs if only part of a group can reach a barrier:
 
 ``split`` (`Function.split_site`)
     At each of the kernel's `proof.divergence.untrusted_conditions`, all who come there together go the same way.
@@ -515,8 +515,6 @@ class Function:
         self.kernel = kernel
         self.required_group_size = required_group_size
         self.always_inline = False
-        #: A further attribute of a kernel, in the driver's own words.
-        self.attribute = ""
         self.site: int | None = None
         self.split_site: int | None = None
         self.variables: list[Variable] = []
@@ -646,6 +644,15 @@ def walk(statements: list[Statement]) -> Iterator[Statement]:
         node = pending.pop()
         yield node
         pending += children(node)[::-1]
+
+
+def nodes_holding(statements: list[Statement], test: Callable[[Statement], bool]) -> set[Statement]:
+    """Such nodes in some statements, and those around them."""
+    found: set[Statement] = set()
+    for node in reversed([*walk(statements)]):
+        if test(node) or not found.isdisjoint(children(node)):
+            found.add(node)
+    return found
 
 
 def functions_holding(unit: Unit, test: Callable[[Statement], bool]) -> set[str]:

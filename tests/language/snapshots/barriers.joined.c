@@ -16,28 +16,27 @@ static inline __attribute__((always_inline)) void wcl_clear_uint4(local uint4 *s
 kernel void barriers(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3) {
   local wcl_array_4 wcl_counts_5 __attribute__((aligned(16)));
   int wcl_me_6;
-  volatile int wcl_condition_7;
-  volatile int wcl_stay_8;
+  volatile int wcl_stay_7;
+  volatile int wcl_join_8;
   volatile int wcl_join_9;
   volatile int wcl_join_10;
   volatile int wcl_join_11;
-  volatile int wcl_join_12;
-  wcl_stay_8 = 1;
+  wcl_stay_7 = 1;
   wcl_clear_uint4((local uint4*)(local uchar*)&wcl_counts_5, 256ul);
   barrier((uint)(CLK_LOCAL_MEM_FENCE));
-  wcl_join_9 = 0;
+  wcl_join_8 = 0;
   wcl_me_6 = (int)get_local_id(0u);
-  if ((wcl_condition_7 = wcl_me_6 < wcl_n_2, wcl_condition_7)) {
-    wcl_join_10 = 0;
-    for (; ((atomic_inc((volatile local int*)&wcl_counts_5[wcl_me_6]) < 2) != 0) & wcl_stay_8; ) {
+  if (wcl_n_2 > 0) {
+    wcl_join_9 = 0;
+    for (; ((atomic_inc((volatile local int*)&wcl_counts_5[wcl_me_6]) < 2) != 0) & wcl_stay_7; ) {
     }
     barrier((uint)(int)(CLK_LOCAL_MEM_FENCE));
-    wcl_join_11 = 0;
+    wcl_join_10 = 0;
     if (wcl_counts_5[0] == 0) {
-      goto wcl_end_13;
+      goto wcl_end_12;
     }
     wcl_out_1[wcl_me_6] = 1;
-    wcl_end_13:;
-    wcl_join_12 = 0;
+    wcl_end_12:;
+    wcl_join_11 = 0;
   }
 }

@@ -16,9 +16,7 @@ static inline __attribute__((always_inline)) void wcl_clear_uint4(local uint4 *s
 kernel void barriers(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3) {
   local wcl_array_4 wcl_counts_5 __attribute__((aligned(16)));
   int wcl_me_6;
-  volatile int wcl_condition_7;
-  volatile int wcl_stay_8;
-  wcl_stay_8 = 1;
+  volatile int wcl_stay_7;
   if (get_work_dim() == 0u) {
     return;
   }
@@ -27,11 +25,12 @@ kernel void barriers(global int* wcl_out_1, int wcl_n_2, ulong wcl_out_size_3) {
       barrier((uint)(CLK_LOCAL_MEM_FENCE));
     }
   }
+  wcl_stay_7 = 1;
   wcl_clear_uint4((local uint4*)(local uchar*)&wcl_counts_5, 256ul);
   barrier((uint)(CLK_LOCAL_MEM_FENCE));
   wcl_me_6 = (int)get_local_id(0u);
-  if ((wcl_condition_7 = wcl_me_6 < wcl_n_2, wcl_condition_7)) {
-    for (; ((atomic_inc((volatile local int*)&wcl_counts_5[wcl_me_6]) < 2) != 0) & wcl_stay_8; ) {
+  if (wcl_n_2 > 0) {
+    for (; ((atomic_inc((volatile local int*)&wcl_counts_5[wcl_me_6]) < 2) != 0) & wcl_stay_7; ) {
     }
     barrier((uint)(int)(CLK_LOCAL_MEM_FENCE));
     if (wcl_counts_5[0] == 0) {

@@ -7,7 +7,7 @@ all that the writer knows. They run for each variant, on just the functions that
 from collections.abc import Iterator
 
 from webcl._language.passes.arithmetic import DefineArithmetic
-from webcl._language.passes.barriers import AvoidLoopBarriers, HideSplittingConditions, KeepLoopExits
+from webcl._language.passes.barriers import AvoidLoopBarriers, KeepLoopExits
 from webcl._language.passes.bounds import GuardAccesses
 from webcl._language.passes.constant_arguments import KeepDimensionsConstant, KeepSamplersConstant
 from webcl._language.passes.group_size import RequireGroupSize
@@ -16,6 +16,8 @@ from webcl._language.passes.ids import NarrowIds
 from webcl._language.passes.inlining import InlineFunctions
 from webcl._language.passes.joins import JoinBranches
 from webcl._language.passes.lazy_zeroing import ZeroLazily
+from webcl._language.passes.masking import MaskBranches
+from webcl._language.passes.merged_pointers import HideMergedPointers, OffsetLocalVariables
 from webcl._language.passes.nested_loops import ShieldNestedLoops
 from webcl._language.passes.order import FixEvaluationOrder
 from webcl._language.passes.padding import PadBranches
@@ -33,7 +35,6 @@ from webcl._language.passes.splitting import SplitLoops
 from webcl._language.passes.statements import MakeStatements
 from webcl._language.passes.stop_entry import StopAtEntry
 from webcl._language.passes.stop_loops import StopLoops
-from webcl._language.passes.strays import ParkStrays
 from webcl._language.passes.unaligned_barriers import UnalignBarriers
 from webcl._language.passes.unrolling import LimitUnrolling
 from webcl._language.passes.watch_accesses import WatchAccesses
@@ -56,15 +57,13 @@ def lower(unit: Unit, variant: Variant, kernel: str | None = None) -> Unit:
 
 def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     """The passes, in order. Up to `FixEvaluationOrder`, the analyses of `proof` hold for the tree."""
-    target = variant.target
+    target, faults = variant.target, variant.target.faults
     if not (target.gpu or variant.features.rolled):
         yield LimitUnrolling
-    if target.has_unaligned_barriers:
+    if faults.aligns_barriers:
         yield UnalignBarriers
     if target.debugging:
         yield WatchBarriers
-    if not target.gpu:
-        yield HideSplittingConditions
     yield FixEvaluationOrder
     if target.debugging:
         yield from (RecordPrints, WatchDivisions, WatchChannelTypes)
@@ -72,9 +71,7 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     yield ZeroLazily
     yield ZeroMemory
     # The zeroing of local memory ends in a barrier, so these come after it.
-    if target.adds_loop_barriers:
-        yield AvoidLoopBarriers
-    if target.copies_barrier_tails:
+    if faults.copies_barrier_tails:
         yield ShieldNestedLoops
     if not target.gpu:
         yield KeepLoopExits
@@ -83,15 +80,23 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
     if variant.features.range:
         yield SubstituteRange
     if variant.features.stop:
-        yield from (StopLoops, StopAtEntry)
+        yield StopLoops
+    if not target.gpu:
+        yield MaskBranches
+    if faults.adds_loop_barriers:
+        yield AvoidLoopBarriers
+    if variant.features.stop:
+        yield StopAtEntry
     if variant.features.rolled:
         yield KeepLoopsRolled
-    if target.needs_constant_samplers:
+    if faults.needs_constant_samplers:
         yield KeepSamplersConstant
-    if target.needs_constant_dimensions:
+    if faults.needs_constant_dimensions:
         yield KeepDimensionsConstant
-    if target.needs_inlining:
+    if faults.needs_inlining:
         yield InlineFunctions
+    if faults.confuses_merged_pointers:
+        yield HideMergedPointers
     if target.inlines_math:
         yield InlineRelaxedMath
     yield DefineArithmetic
@@ -100,17 +105,17 @@ def pipeline(variant: Variant) -> Iterator[type[Pass]]:
         yield ReportFaults
     if target.debugging:
         yield from (WatchAccesses, ConnectProbes)
-    if target.resumes_strays:
-        yield ParkStrays
-    if target.sign_extends_ids:
+    if faults.sign_extends_ids:
         yield NarrowIds
     if variant.features.group:
         yield RequireGroupSize
-    if target.copies_barrier_tails:
+    if faults.copies_barrier_tails:
         yield from (PadBranches, JoinBranches)
     yield LowerPointers
-    if target.copies_barrier_tails:
+    if faults.copies_barrier_tails:
         yield from (ReturnThroughPointers, OffsetAddressedVariables)
+    if faults.confuses_merged_pointers:
+        yield OffsetLocalVariables
     yield MakeStatements
     if variant.features.lean:
         yield DropUnusedSizes

@@ -7,33 +7,11 @@ reached. The others are taken along, whatever their own conditions say.
 from webcl._language import tree
 from webcl._language.ctype import INT, UINT, VOID
 from webcl._language.passes import helpers
-from webcl._language.passes.nodes import assign, binary, changed, read, sequence
-from webcl._language.passes.rewriting import Pass, Rule, Variant
-from webcl._language.proof.divergence import untrusted_conditions
+from webcl._language.passes.nodes import binary, changed
+from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.proof.outline import Outline
 from webcl._language.proof.termination import always_ends
-from webcl._language.tree import Builtin, Call, Constant, Expression, Function, Loop, Statement, Unit
-
-
-class HideSplittingConditions(Pass):
-    """Passes through a volatile variable each condition that can send only part of a group to a barrier.
-
-    The optimiser would otherwise drop the guards that the condition seems to imply.
-    """
-
-    def rules(self) -> dict[type, Rule]:
-        self._splitting = splitting_conditions(self.unit, self.variant)
-        return dict.fromkeys(map(type, self._splitting), self._condition)
-
-    def run(self) -> Unit:
-        return super().run() if self._splitting else self.unit
-
-    def _condition(self, node: Expression) -> Expression:
-        value = self.descend(node)
-        if node not in self._splitting:
-            return value
-        hidden = self.temporary(node.type, "condition", volatile=True)
-        return sequence([assign(hidden, value)], read(hidden))
+from webcl._language.tree import Builtin, Call, Constant, Function, Loop, Statement, Unit
 
 
 class KeepLoopExits(Pass):
@@ -82,12 +60,6 @@ class AvoidLoopBarriers(Pass):
                 tree.If([(binary(dimensions, ">", 3), [Loop(None, [helpers.barrier()])])], []),
             ]
         return self.function.body
-
-
-def splitting_conditions(unit: Unit, variant: Variant) -> set[Expression]:
-    """Those that can send only part of a group to a barrier, if only because a loop has been stopped."""
-    outline = barrier_outline(unit)
-    return untrusted_conditions(outline, filter(variant.polls, outline.stoppable_loops()))
 
 
 def barrier_outline(unit: Unit) -> Outline:

@@ -106,7 +106,7 @@ class GuardAccesses(Pass):
     def _builtin(self, node: Builtin) -> Expression:
         node = self.descend(node)
         steps: list[Expression] = []
-        if node.site is not None and node.site not in self.variant.proved:
+        if node.site is not None and node.site not in self.variant.proved and not tree.is_barrier(node):
             call = self._pinned(node, steps)
             guard = self._guard(node.site, _inside_image(*call.arguments[:2]))
             return sequence([*steps, _only_if(guard, call)], Constant(VOID, 0))

@@ -1,10 +1,11 @@
 """Calls of the small functions, written in OpenCL C, that several passes use."""
 
-from webcl._language.ctype import UINT, ULONG, VOID, Pointer, Scalar, Type, Vector
-from webcl._language.passes.nodes import cast, raw_address, size_of
+from webcl._language.ctype import INT, UINT, ULONG, VOID, Pointer, Scalar, Type, Vector
+from webcl._language.passes.nodes import binary, cast, raw_address, size_of
 from webcl._language.tree import Builtin, Clear, Constant, Expression, Helper, Name, Symbol, Variable
 
 INLINE = "static inline __attribute__((always_inline))"
+BOTH_FENCES = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"
 
 # Up to this size a variable is zeroed by one assignment, which lets the driver keep it in registers.
 _SMALL_BYTES = 256
@@ -42,6 +43,10 @@ def pointer_at(type: Pointer, base: Expression, size: Expression) -> Expression:
     return call(type, heading, f"{kind} p; p.base = base; p.size = size; p.offset = 0; return p;", base, size)
 
 
-def barrier() -> Expression:
-    """A barrier that orders local memory."""
-    return Builtin(VOID, "barrier", [Symbol(UINT, "CLK_LOCAL_MEM_FENCE")])
+def unknown_zero(number: int = 0) -> Expression:
+    """It is the same for a whole launch, but an optimiser cannot tell what it is, or that two `number`s agree."""
+    return cast(INT, binary(Builtin(UINT, "get_work_dim", []), "/", 4 + number))
+
+
+def barrier(fences: str = "CLK_LOCAL_MEM_FENCE") -> Expression:
+    return Builtin(VOID, "barrier", [Symbol(UINT, fences)])

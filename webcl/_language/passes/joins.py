@@ -15,8 +15,9 @@ from itertools import pairwise
 
 from webcl._language import tree
 from webcl._language.ctype import INT
+from webcl._language.passes.jumps import KINDS, Jumps, jumps_out_of, kind_of, replace_jumps
 from webcl._language.passes.nodes import ZERO, assign, binary, changed, read
-from webcl._language.passes.rewriting import Pass, Rewriter, Rule
+from webcl._language.passes.rewriting import Pass
 from webcl._language.tree import (
     Call,
     Constant,
@@ -34,10 +35,6 @@ from webcl._language.tree import (
 )
 
 _BRANCHES = (If, Loop, tree.Switch, tree.Logical, tree.Conditional, Call)
-
-#: Some kinds of jump, each named by its keyword.
-Jumps = frozenset[str]
-_KINDS = ("return", "continue", "break")
 
 
 class BarrierPass(Pass):
@@ -124,7 +121,9 @@ class JoinBranches(BarrierPass):
             label, *case = statements[start:end]
             tail = [case.pop()] if case and _is_plain_jump(case[-1]) else []
             last = tail[0] if tail else Jump("break") if end == len(statements) else None
-            kinds = Jumps() if last is None else ending if _kind(last) == "break" else Jumps({_kind(last)})
+            kinds = (
+                Jumps() if last is None else ending if kind_of(last) == "break" else Jumps({kind_of(last)})
+            )
             body += self._fenced(label, body[-1:])
             body += self._arm(case, kinds)
             body += self._fenced(tail[0], body[-1:]) if tail else []
@@ -132,13 +131,13 @@ class JoinBranches(BarrierPass):
 
     def _with_jumps_put_off(self, node: If | tree.Switch, ending: Jumps) -> list[Statement]:
         """Lets each jump out of a statement run off its end, having noted its kind, and follows it with those jumps."""
-        found = jumps_out_of([node], Jumps(_KINDS) - ending)
+        found = jumps_out_of([node], Jumps(KINDS) - ending)
         if not found:
             return [self._statement(node, ending)]
         leaving = self.temporary(INT, "leaving", volatile=True)
-        codes = {kind: Constant(INT, 1 + _KINDS.index(kind)) for kind in found}
-        (noting,) = _replace_jumps(
-            [node], Jumps(found), lambda jump: [assign(leaving, codes[_kind(jump)]), jump]
+        codes = {kind: Constant(INT, 1 + KINDS.index(kind)) for kind in found}
+        (noting,) = replace_jumps(
+            [node], Jumps(found), lambda jump: [assign(leaving, codes[kind_of(jump)]), jump]
         )
         if isinstance(jump := found.get("return"), Return) and jump.value:
             found["return"] = Return(read(self._result_of(jump.value)))
@@ -167,38 +166,11 @@ class JoinBranches(BarrierPass):
                 return [assign(self._result_of(jump.value), jump.value), Goto(landing)]
             return [Goto(landing)]
 
-        return [*_replace_jumps(statements, ending, led), landing, self.fence()]
-
-
-def _replace_jumps(
-    statements: list[Statement], kinds: Jumps, replace: Callable[[Statement], list[Statement]]
-) -> list[Statement]:
-    """Replaces the jumps of some kinds that leave these statements."""
-
-    def within(node: Loop | tree.Switch, own: set[str]) -> Statement:
-        return changed(node, body=_replace_jumps(node.body, kinds - own, replace))
-
-    rules: dict[type, Rule] = {
-        **dict.fromkeys([Return, Jump], lambda node: replace(node) if _kind(node) in kinds else node),
-        Loop: lambda node: within(node, {"break", "continue"}),
-        tree.Switch: lambda node: within(node, {"break"}),
-    }
-    return Rewriter(rules).rewrite_all(statements) if kinds else statements
-
-
-def jumps_out_of(statements: list[Statement], kinds: Jumps) -> dict[str, Statement]:
-    """The first of each kind."""
-    found: dict[str, Statement] = {}
-    _replace_jumps(statements, kinds, lambda jump: [found.setdefault(_kind(jump), jump)])
-    return found
+        return [*replace_jumps(statements, ending, led), landing, self.fence()]
 
 
 def _is_plain_jump(node: Statement) -> bool:
     return isinstance(node, Jump) or (isinstance(node, Return) and node.value is None)
-
-
-def _kind(jump: Statement) -> str:
-    return jump.keyword if isinstance(jump, Jump) else "return"
 
 
 def _last(statements: list[Statement], test: Callable[[Statement], bool]) -> int | None:

@@ -9,7 +9,8 @@ This pass puts such an outer loop in a branch that always holds, but seems to be
 
 from webcl._language.ctype import UINT, ULONG
 from webcl._language.passes.barriers import barrier_outline
-from webcl._language.passes.joins import BarrierPass, Jumps, jumps_out_of
+from webcl._language.passes.joins import BarrierPass
+from webcl._language.passes.jumps import Jumps, jumps_out_of
 from webcl._language.passes.nodes import ZERO, assign, binary, cast, read, sequence
 from webcl._language.passes.rewriting import Rule
 from webcl._language.proof.divergence import splitting_choices

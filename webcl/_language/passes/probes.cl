@@ -14,12 +14,12 @@
 #define WCL_HEADER(name) report[WCL_TABLE_WORDS + WCL_HEADER_##name]
 #define WCL_STATE global uint *report, private uint *me
 // The counts of barriers that `me` has passed: of any, and of those that order local and global memory.
-enum { WCL_X, WCL_Y, WCL_Z, WCL_ITEM, WCL_FIRST, WCL_GROUP, WCL_GROUP_SIZE, WCL_PASSED, WCL_LOCAL, WCL_GLOBAL };
+// The last count also has those at which it was masked off.
+enum { WCL_X, WCL_Y, WCL_Z, WCL_ITEM, WCL_FIRST, WCL_GROUP, WCL_GROUP_SIZE, WCL_PASSED, WCL_LOCAL, WCL_GLOBAL, WCL_MET };
 // The words that follow the pair of tags for writes: the first value stored, and the first tag to store another.
 enum { WCL_FIRST_VALUE = 2, WCL_DISSENT };
 // Of a stamp, which says that a work-item is at a barrier. The rest count the barriers that it has reached.
 #define WCL_SITE_BITS 24
-#define WCL_WIDEST_VECTOR 32
 
 WCL_PROBE void wcl_start(WCL_STATE, uint x, uint y, uint z, uint width, uint height, uint depth) {
   uint id[3] = {x, y, z}, side[3] = {width, height, depth}, size = width * height * depth, within = 0;
@@ -35,7 +35,7 @@ WCL_PROBE void wcl_start(WCL_STATE, uint x, uint y, uint z, uint width, uint hei
   me[WCL_FIRST] = me[WCL_GROUP] * size;
   me[WCL_ITEM] = me[WCL_FIRST] + within;
   me[WCL_GROUP_SIZE] = size;
-  me[WCL_PASSED] = me[WCL_LOCAL] = me[WCL_GLOBAL] = 0;
+  me[WCL_PASSED] = me[WCL_LOCAL] = me[WCL_GLOBAL] = me[WCL_MET] = 0;
   if (me[WCL_ITEM] == 0)
     for (int axis = 0; axis < 3; axis++) (&WCL_HEADER(GROUP_SIZE))[axis] = side[axis];
 }
@@ -177,44 +177,28 @@ WCL_PROBE void wcl_access(WCL_STATE, uint kind, uint site, uint mark, uint objec
 // Before a barrier each work-item says that it is there, and afterwards it looks whether the next one was.
 // Two words take turns, since that one may have reached another barrier by then.
 static volatile global uint *wcl_arrival(WCL_STATE, uint item) {
-  return report + WCL_HEADER(ARRIVALS) + 2 * item + me[WCL_PASSED] % 2;
+  return report + WCL_HEADER(ARRIVALS) + 2 * item + me[WCL_MET] % 2;
 }
 
 static int wcl_has_arrivals(WCL_STATE) { return me[WCL_FIRST] + me[WCL_GROUP_SIZE] <= WCL_HEADER(ARRIVAL_ITEMS); }
 
-static uint wcl_stamp(private uint *me, uint site) { return me[WCL_PASSED] << WCL_SITE_BITS ^ (site + 1); }
+static uint wcl_stamp(private uint *me, uint site) { return me[WCL_MET] << WCL_SITE_BITS ^ (site + 1); }
 
 WCL_PROBE void wcl_arrive(WCL_STATE, uint site, uint flags) {
+  me[WCL_MET]++;
   me[WCL_PASSED]++;
   me[WCL_LOCAL] += (flags & CLK_LOCAL_MEM_FENCE) != 0;
   me[WCL_GLOBAL] += (flags & CLK_GLOBAL_MEM_FENCE) != 0;
   if (wcl_has_arrivals(report, me)) *wcl_arrival(report, me, me[WCL_ITEM]) = wcl_stamp(me, site);
 }
 
+// A work-item that is masked off leaves no stamp, but keeps count, so that no later barrier gets the blame.
+WCL_PROBE void wcl_pass_by(WCL_STATE, int bound) { me[WCL_MET] += bound != 0; }
+
 WCL_PROBE void wcl_depart(WCL_STATE, uint site) {
   uint next = me[WCL_FIRST] + (me[WCL_ITEM] - me[WCL_FIRST] + 1) % me[WCL_GROUP_SIZE];
   if (wcl_has_arrivals(report, me) && *wcl_arrival(report, me, next) != wcl_stamp(me, site))
     wcl_fault(report, me, WCL_DIVERGENCE, site, 0, 0, (uint4)(next, 0, 0, 0));
-}
-
-// A work-item that ends looks whether one before it waits at a barrier, since that one may never be resumed.
-// A driver that runs work-items in vectors lets all of a vector wait if any does, so the nearest may be that far back.
-WCL_PROBE void wcl_end(WCL_STATE) {
-  if (!wcl_has_arrivals(report, me)) return;
-  me[WCL_PASSED]++;
-  uint earliest = me[WCL_ITEM] - min(me[WCL_ITEM] - me[WCL_FIRST], (uint)WCL_WIDEST_VECTOR);
-  for (uint item = me[WCL_ITEM]; item-- > earliest;) {
-    uint site = (*wcl_arrival(report, me, item) ^ me[WCL_PASSED] << WCL_SITE_BITS) - 1;
-    if (site < (1u << WCL_SITE_BITS) - 1) {
-      wcl_fault(report, me, WCL_DIVERGENCE, site, 0, 0, (uint4)(item, 0, 0, 0));
-      return;
-    }
-  }
-}
-
-// A work-item is `astray` if the driver has taken it along the way that the first of its group chose.
-WCL_PROBE void wcl_follow(WCL_STATE, uint site, int astray) {
-  if (astray) wcl_fault(report, me, WCL_DIVERGENCE, site, 0, 0, (uint4)(me[WCL_FIRST], 0, 0, 0));
 }
 
 // The place for the values of a call of printf, or 0 if there is no room.

@@ -11,7 +11,7 @@ from webcl._language.report import Clash, Header, Problem, Row
 from webcl._language.tree import Builtin, Call, Constant, Expression, Probe, Statement, Unit, Variable
 from webcl._language.usage import Kind
 
-_STATE, _POINTER = Array(UINT, 10), RawPointer(UINT, "private")
+_STATE, _POINTER = Array(UINT, 11), RawPointer(UINT, "private")
 
 
 class ConnectProbes(Pass):

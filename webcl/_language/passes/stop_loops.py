@@ -144,7 +144,10 @@ class StopLoops(Pass):
             going = Logical(INT, "&&", self._going(due, binary(full, "*", _tag(loop))), full)
         else:
             going = Logical(INT, "&&", full, self._going(due, _tag(loop)))
-        return Loop(going, [assign(trips, ZERO), strip], test_first=False)
+        body: list[Statement] = [assign(trips, ZERO), strip]
+        if self.variant.target.faults.needs_hidden_exits:
+            body.append(assign(trips, binary(read(trips), "+", helpers.unknown_zero())))
+        return Loop(going, body, test_first=False)
 
     def _due(self, steps: Expression) -> Expression:
         """Whether this work-item, `steps` after it last asked, has seen the flag raised."""

@@ -6,8 +6,9 @@ work-item wherever it arrives, or when it ends. It orders both kinds of memory, 
 """
 
 from webcl._language.passes import helpers
-from webcl._language.passes.barriers import splitting_conditions
+from webcl._language.passes.barriers import barrier_outline
 from webcl._language.passes.rewriting import Pass
+from webcl._language.proof.divergence import untrusted_conditions
 from webcl._language.tree import Unit
 
 _BARRIER = f"""{helpers.INLINE} void wcl_barrier(uint flags) {{ asm volatile("barrier.sync 0;" ::: "memory"); }}
@@ -18,6 +19,7 @@ class UnalignBarriers(Pass):
     """Redefines `barrier`, so that those which later passes add are included."""
 
     def run(self) -> Unit:
-        if splitting_conditions(self.unit, self.variant):
+        outline = barrier_outline(self.unit)
+        if untrusted_conditions(outline, filter(self.variant.polls, outline.stoppable_loops())):
             self.unit.preamble = [*self.unit.preamble, _BARRIER]
         return self.unit

@@ -28,6 +28,19 @@ def untrusted_conditions(outline: Outline, stoppable: Iterable[tree.Loop] = ()) 
     return {test for node in deciding for test in conditions(node) if test in varying}
 
 
+def functions_to_mask(unit: tree.Unit, proved: Iterable[int] = ()) -> set[Hashable]:
+    """The names of the kernels that may split, and of the functions with barriers that calls join to them."""
+    whole = {None, *proved}
+    splitting = [name for name, each in unit.functions.items() if each.split_site not in whole]
+    waiting, calls = tree.functions_holding(unit, tree.is_barrier) if splitting else set(), Graph()
+    for name in waiting:
+        for node in tree.walk(unit.functions[name].body):
+            if isinstance(node, tree.Call) and node.name in waiting:
+                calls.link(name, node.name)
+                calls.link(node.name, name)
+    return calls.reach(splitting)
+
+
 def splitting_choices(outline: Outline) -> set[tree.Statement]:
     """The branches at which the items of a group that arrive together can part, in a tree that passes have added to."""
     together = outline.containing(outline.barriers())

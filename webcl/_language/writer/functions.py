@@ -52,7 +52,6 @@ class FunctionWriter:
             return f"static inline {always}{result} {name}({listed})"
         size = function.required_group_size
         attribute = f"__attribute__((reqd_work_group_size{size})) " if size else ""
-        attribute += f"__attribute__(({function.attribute})) " if function.attribute else ""
         # Drivers rename some functions of later OpenCL versions with macros, which would rename the kernel too.
         name = tree.name_in_driver(function.name)
         return f"#undef {name}\nkernel {attribute}void {name}({listed})"
