@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import cloudpickle
@@ -19,6 +20,8 @@ MODULES = ("compute", "errors", "fitting", "inputs", "plain", "shader")
 #: Frames that are asked for ahead, for each of the cluster's threads.
 AHEAD = 4
 CONNECT_SECONDS = 10
+#: How often a worker looks whether its frame is still wanted.
+WATCH_SECONDS = 0.1
 
 
 def render(
@@ -32,14 +35,23 @@ def render(
 
     def on_worker(job: bytes, time: float, number: int) -> bytes | str:
         """WebCL's objects cannot be sent, so each worker builds its own, once. Its threads take turns."""
-        kept = vars(distributed.get_worker()).setdefault("shadertoy", {"lock": threading.Lock()})
-        with kept["lock"]:
+        worker = distributed.get_worker()
+        kept = vars(worker).setdefault("shadertoy", {"lock": threading.Lock()})
+        task, aborted = worker.state.tasks[worker.get_current_task()], False
+        with kept["lock"], ThreadPoolExecutor(1) as thread:
             try:
                 if kept.get("job") != job:
-                    kept["paint"], kept["job"] = cloudpickle.loads(job)(), job
-                return bytes(kept["paint"](time, number))
+                    (kept["paint"], kept["abort"]), kept["job"] = cloudpickle.loads(job)(), job
+                painting = thread.submit(kept["paint"], time, number)
+                while wait([painting], WATCH_SECONDS).not_done:
+                    if task.state == "cancelled":  # Its client has gone, and the kernel may never end.
+                        aborted = True
+                        kept["abort"]()
+                if not aborted:
+                    return bytes(painting.result())
             except Exception as error:  # As text, since the scheduler may not know its class.
-                return f"The worker at {distributed.get_worker().address} failed: {error}"
+                return f"The worker at {worker.address} failed: {error}"
+        raise distributed.Reschedule  # In case anybody has asked for the same frame since.
 
     with connect(address) as client:
         job = client.submit(bytes, packed(file, channels, size))
@@ -58,16 +70,19 @@ def render(
 def connect(address: str) -> distributed.Client:
     try:
         return distributed.Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TypeError) as error:  # The last comes from the address of a worker.
         raise ShadertoyError(f"There is no Dask scheduler at {address}: {error}") from error
 
 
 def packed(file: Path, channels: Sequence[Channel], size: tuple[int, int]) -> bytes:
-    """Pickle a function that builds the shader. It carries the example's code, and leaves none behind."""
+    """Pickle a function that builds the shader, and gives ways to paint and to stop it.
+
+    It carries the example's code, and leaves none behind.
+    """
     files = {f"{name}.py": Path(__file__).with_name(f"{name}.py").read_bytes() for name in MODULES}
     files["kernel.cl"], pictures = file.read_bytes(), list(map(tuple, channels))
 
-    def build() -> Callable[[float, int], bytes]:
+    def build() -> tuple[Callable[[float, int], bytes], Callable[[], None]]:
         with tempfile.TemporaryDirectory() as folder:
             for name, content in files.items():
                 Path(folder, name).write_bytes(content)
@@ -82,7 +97,7 @@ def packed(file: Path, channels: Sequence[Channel], size: tuple[int, int]) -> by
                 sys.modules.update(others)
             shader = code.Shader(Path(folder, "kernel.cl"), [code.Channel(*each) for each in pictures], None)
         shader.resize(size)
-        return lambda time, number: shader.render(code.Frame(time, number))
+        return lambda time, number: shader.render(code.Frame(time, number)), shader.queue.abort
 
     return bytes(cloudpickle.dumps(build))
 

@@ -46,9 +46,10 @@ class Controls:
             )
             self.position = x * columns / width, (height - y) * rows / height
 
-    def mouse(self) -> tuple[float, float, float, float]:
-        """Return Shadertoy's `iMouse`. A click counts for one frame, even if it was over before that began."""
-        (x, y), clicked, self.just_clicked = self.click, self.just_clicked, False
+    def mouse(self, due: bool) -> tuple[float, float, float, float]:
+        """Return Shadertoy's `iMouse`. A click counts for the next frame that is `due`, even if it is over by then."""
+        (x, y), clicked = self.click, self.just_clicked
+        self.just_clicked &= not due
         return *self.position, x if self.pressed or clicked else -x, y if clicked else -y
 
     def tick(self) -> bool:

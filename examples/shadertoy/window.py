@@ -53,7 +53,7 @@ class Window:
                 began = monotonic()
                 if all(size := glfw.get_framebuffer_size(self.handle)):
                     due = self.controls.tick()
-                    self.draw_on(thread, size, Frame(self.controls.time, 0, self.controls.mouse()), due)
+                    self.draw_on(thread, size, Frame(self.controls.time, 0, self.controls.mouse(due)), due)
                     self.count_frame(due, monotonic() - began)
                     drawn += due
                 self.rest(began)

@@ -48,3 +48,32 @@ def test_feedback_is_refused(client, tmp_path):
         tmp_path, "ink.cl", "--frames=2", "--output=out.png", f"--scheduler={client.scheduler.address}"
     )
     assert (result.returncode, "needs each frame before the next" in result.stderr) == (1, True)
+
+
+def test_an_endless_kernel_leaves_the_workers_with_its_client(client, tmp_path):
+    endless = "{ for (volatile int i = 0; !i;); write_imagef(picture, (int2)0, (float4)0); }"
+    (tmp_path / "endless.cl").write_text(
+        f"kernel void compute(write_only image2d_t picture, float time) {endless}"
+    )
+    (tmp_path / "k.cl").write_text(kernel("1, 0, 0"))
+    words = ["--size=16x8", "--frames=8", "--output=out.png", f"--scheduler={client.scheduler.address}"]
+
+    def painting(dask_worker):
+        return b"volatile int i" in vars(dask_worker).get("shadertoy", {}).get("job", b"")
+
+    with subprocess.Popen(command("endless.cl", *words), cwd=tmp_path, env=environment()) as example:
+        while not any(client.run(painting).values()) and example.poll() is None:
+            time.sleep(0.1)
+        example.send_signal(signal.SIGINT)
+    deadline = time.monotonic() + 120
+    while any(client.run(lambda dask_worker: len(dask_worker.active_keys)).values()):
+        assert time.monotonic() < deadline, "a worker is still painting"
+        time.sleep(0.1)
+    succeeded(run(tmp_path, "k.cl", *words))
+    assert Image.open(tmp_path / "out.png").getpixel((0, 0)) == (255, 0, 0)
+
+
+def test_a_workers_address_is_refused(client, tmp_path):
+    address = next(iter(client.nthreads()))
+    result = run(tmp_path, "silk.cl", "--output=out.png", f"--scheduler={address}")
+    assert (result.returncode, "There is no Dask scheduler" in result.stderr) == (1, True)

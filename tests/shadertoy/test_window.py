@@ -171,6 +171,13 @@ def test_the_mouse_and_the_keys(display, tmp_path):
         desktop.until(lambda: "Wrote" in desktop.log.read_text())
         assert (pixels(tmp_path / "live.png") == stepped).all()
 
+        # A click during the pause, which the second save shows to be over, still counts for the next step.
+        desktop.xdotool("mousemove", "60", "92", "click", "1")
+        desktop.xdotool("key", "--window", "0", "s")
+        desktop.until((tmp_path / "live-2.png").exists)
+        desktop.xdotool("key", "--window", "0", "Right")
+        desktop.until(lambda: desktop.shows(2, 2, (60, 100, 128 if stepped[2] else 191)))
+
 
 def test_frames_closes_the_window(display, tmp_path):
     result = run(tmp_path, "silk.cl", "--size=101x57", "--frames=3", DISPLAY=display)
