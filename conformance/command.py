@@ -9,11 +9,20 @@ import pytest
 SUITE = Path(__file__).parent
 
 
+def _in_suite(part):
+    path = SUITE / part.removeprefix("conformance/")
+    if not Path(str(path).partition("::")[0]).exists():
+        folders = ", ".join(sorted({each.parent.name for each in SUITE.glob("*/test_*.py")}))
+        raise pytest.UsageError(f"the suite has no part {part!r}; its folders are {folders}")
+    return str(path)
+
+
 def pytest_configure(config):
     """The command names the suite first. Any further path is a part of it, such as `validation/test_events.py`."""
     from hypothesis.configuration import set_hypothesis_home_dir
 
-    config.args = [str(SUITE / part.removeprefix("conformance/")) for part in config.args[1:]] or config.args
+    config.args = [*map(_in_suite, config.args[1:])] or config.args
+    config.option.ignore = [*map(_in_suite, config.option.ignore or [])]
     scratch = tempfile.TemporaryDirectory()
     config.add_cleanup(scratch.cleanup)
     set_hypothesis_home_dir(scratch.name)

@@ -172,6 +172,23 @@ def test_help_is_short_and_has_the_suites_own_options():
     assert len(result.stdout.splitlines()) < 30
 
 
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [(["--report", "taken"], "--report needs a folder"), (["nothing"], "no part 'nothing'; its folders are")],
+)
+def test_a_wrong_path_is_one_line(tmp_path, words, message):
+    (tmp_path / "taken").touch()
+    command = [sys.executable, "-m", "webcl", "conformance", *words]
+    result = run(command, cwd=tmp_path, PYTHONPATH=str(SUITE.parent))
+    assert result.returncode and message in result.stderr and len(result.stderr.strip().splitlines()) == 1
+
+
+def test_a_part_can_be_ignored(tmp_path):
+    command = [sys.executable, "-m", "webcl", "conformance", "--ignore", "validation", "--collect-only"]
+    listed = run(command, cwd=tmp_path, PYTHONPATH=str(SUITE.parent)).stdout
+    assert "conformance/interface/" in listed and "conformance/validation/" not in listed
+
+
 def test_unknown_device_is_one_line_with_the_choices(tmp_path):
     command = [sys.executable, "-m", "webcl", "conformance", "interface"]
     result = run(command, cwd=tmp_path, WEBCL_DEVICE="no such device", PYTHONPATH=str(SUITE.parent))

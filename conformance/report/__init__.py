@@ -60,8 +60,13 @@ class Report:
     def __init__(self, folder, khronos):
         self.folder = folder
         self.khronos = khronos
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost a whole run
+        try:
+            if folder:
+                folder.mkdir(parents=True, exist_ok=True)  # now, so that a bad path does not cost a whole run
+        except OSError as error:
+            raise pytest.UsageError(
+                f"--report needs a folder that can be made, got {folder}: {error.strerror}"
+            ) from None
         self.started = {}
         self.tests = {}
         self.problems = []
