@@ -44,6 +44,13 @@ class Described:
         self.array, self.__array_interface__ = array, array.__array_interface__
 
 
+class Negated(Tensor):
+    """As PyTorch's `z.conj().imag`, whose memory holds the opposites of its values."""
+
+    def is_neg(self):
+        return True
+
+
 class Unwilling(Tensor):
     def __dlpack__(self, **options):
         raise BufferError("it records gradients")
@@ -72,6 +79,7 @@ def test_a_tensor_is_used_in_place(queue, kind, blocking):
     ("host", "message"),
     [
         (Unwilling(np.zeros(4, np.int32)), r"it records gradients.*tensor\.detach\(\)\.cpu\(\)"),
+        (Negated(np.zeros(4, np.int32)), r"negated view.*resolve_neg"),
         (Tensor(np.zeros(8, np.int32)[::2]), "C-contiguous"),
         (CopyingTensor(np.zeros(4, np.int32)), "read-only"),
     ],

@@ -49,6 +49,8 @@ def _shared(value: Any) -> Array | None:
     with suppress(TypeError, ValueError):
         return np.asarray(memoryview(value))
     if hasattr(value, "__dlpack__"):
+        if hasattr(value, "is_neg") and value.is_neg():  # PyTorch keeps the sign apart, and DLPack drops it.
+            raise BufferError("it is a negated view, which needs .resolve_neg()")
         array: Array = np.from_dlpack(value)
         # Before its version 1, DLPack could not say that memory is writable.
         again = array if array.flags.writeable or not hasattr(value, "__array__") else np.asarray(value)
