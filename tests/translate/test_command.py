@@ -1,5 +1,6 @@
 """`webcl port`: its files, its errors and its limits."""
 
+import re
 import sys
 
 import pytest
@@ -111,6 +112,19 @@ def test_a_page_reaches_no_script_outside_its_root(port, tmp_path):
     assert status == 1
     assert "give --root a folder that holds both" in printed
     assert port(page, "--root", ".", name="site/a.html")[0] == 0
+
+
+def test_a_path_above_the_root_stops_at_the_root_as_in_a_browser(port, tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "shared.js").write_text("console.log('from the root');")
+    assert port('<script src="../../shared.js"></script>', "--root", ".", name="site/a.html")[0] == 0
+    assert "from the root" in (tmp_path / "site" / "a.py").read_text()
+
+
+def test_a_missing_script_is_named(port):
+    status, printed = port('<p>\n<script src="settings.js"></script>', name="a.html")
+    assert status == 0
+    assert re.search(r"a\.html:2\S* there is no script 'settings\.js'", printed)
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,8 @@ def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> int:
     print(f"Wrote {output}")
     if output.stem in ("webcl", *sys.stdlib_module_names):
         print(f"Rename it before you run it: Python would take it for the module {output.stem}.")
+    for place, address in port.missing:
+        print(f"{place}: there is no script {address!r}, so the port goes on without it, as a browser would.")
     if port.problems:
         print("Not translated, and so an error when reached:")
         print("\n".join(f"  {place}: {what}" for place, what in port.problems))

@@ -26,6 +26,8 @@ class Port(NamedTuple):
     text: str
     #: What was not translated, and where.
     problems: list[tuple[Place, str]]
+    #: The scripts that a page names and that are not there, and where it names them.
+    missing: list[tuple[Place, str]]
 
 
 def translate(file: Path, folder: Path, *, root: Path | None = None, code: str | None = None) -> Port:
@@ -37,6 +39,6 @@ def translate(file: Path, folder: Path, *, root: Path | None = None, code: str |
             action="ignore"
         ):  # Python's, of code such as `5()`, which throws in both.
             context = Context(gather(file, root, code), folder)
-            return Port(write(context), sorted(context.problems))
+            return Port(write(context), sorted(context.problems), context.program.missing)
     finally:
         sys.setrecursionlimit(limit)

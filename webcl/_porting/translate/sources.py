@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import re
 import urllib.parse
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ class Program:
     page: Page | None
     #: The scripts that were left out, and why. What they define is unknown.
     skipped: list[tuple[Place, str]] = field(default_factory=list)
+    #: The addresses of scripts that are not there.
+    missing: list[tuple[Place, str]] = field(default_factory=list)
 
 
 def gather(file: Path, root: Path | None, code: str | None) -> Program:
@@ -71,6 +74,7 @@ class _Gatherer:
         self._root = (root or file.parent).resolve()
         self._bytes = 0
         self._skipped: list[tuple[Place, str]] = []
+        self._missing: list[tuple[Place, str]] = []
         #: The name of each required file's function, or "" while that file is being read.
         self._modules: dict[Path, str] = {self._file: ""}
         self._definitions: list[Node] = []
@@ -116,7 +120,7 @@ class _Gatherer:
         visiting = _VISITING - set(map(_own_method, node.walk(functions=True)))
         for each in node.walk(functions=True):
             _simplify(each, visiting)
-        return Program(node.value, self._file, self._root, page, self._skipped)
+        return Program(node.value, self._file, self._root, page, self._skipped, self._missing)
 
     def _script(self, script: Script) -> Node:
         nothing = Node("block", script.place, "script")
@@ -132,13 +136,17 @@ class _Gatherer:
             self._skipped.append((script.place, f"the library {script.address!r}"))
             return nothing
         path = urllib.parse.unquote(address.path)
-        file = in_any_case(self._root if path.startswith("/") else self._file.parent, path).resolve()
-        if not file.is_relative_to(self._root):
+        written = in_any_case(self._root if path.startswith("/") else self._file.parent, path).resolve()
+        # To a browser, the folder above the root is the root.
+        folder = f"/{self._file.parent.relative_to(self._root).as_posix()}"
+        file = in_any_case(self._root, posixpath.normpath(posixpath.join(folder, path))).resolve()
+        if not (file if file.is_file() else written).is_relative_to(self._root):
             raise PortError(
                 f"{script.place}: the script {script.address!r} is outside {self._root}; "
                 "give --root a folder that holds both"
             )
         if not file.is_file():
+            self._missing.append((script.place, script.address))
             nothing.comments = [
                 "",
                 f"# There is no script {script.address!r}, so a browser goes on without it.",
