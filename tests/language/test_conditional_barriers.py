@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-import webcl
-from tests.language.public import build, queue, run
+from tests.language.public import build, run
 from webcl._kernels import tiers
 
 ITEMS = 16
@@ -122,8 +121,8 @@ def test_work_items_leave_a_loop_round_another_in_their_own_time(name):
     assert out.tolist() == [5 * (1 + id % 3) for id in range(ITEMS)]
 
 
-# PoCL 3 takes the whole group along the first work-item's way in these, so the condition must prove nothing.
-TAKEN_ALONG = {
+# The whole group reaches every barrier in these. Plain PoCL 3 still takes it along the first work-item's way.
+LAST_JUMPS = {
     "out_of_a_last_trip": f"for (int r = 8; r < n; r++) {{ {MEET} if (id >= 4) return; out[id] = 1; }}",
     "break_in_a_last_trip": f"for (int r = 8; r < n; r++) {{ {MEET} if (id >= 4) break; out[id] = 1; }}",
     "before_the_next_case": f"switch (n) {{ case 9: {MEET} if (id >= 4) return; out[id] = 1; case 3: keys[id] = 1; }}",
@@ -131,14 +130,10 @@ TAKEN_ALONG = {
 }
 
 
-@pytest.mark.parametrize("name", TAKEN_ALONG)
-def test_a_work_item_that_is_taken_along_stays_in_bounds(name, monkeypatch):
-    monkeypatch.setattr(tiers, "PRICE", 0)
-    context, out = queue().getInfo(webcl.QUEUE_CONTEXT), np.zeros(ITEMS, np.int32)
-    kernel = build_with("", {name: TAKEN_ALONG[name]}).createKernel(name)
-    whole, keys = (context.createBuffer(webcl.MEM_READ_WRITE, size) for size in (out.nbytes, 2 * out.nbytes))
-    for position, value in enumerate([whole.createSubBuffer(webcl.MEM_READ_WRITE, 0, 16), keys, 9]):
-        kernel.setArg(position, value)
-    queue().enqueueNDRangeKernel(kernel, 1, None, [ITEMS], [ITEMS])
-    queue().enqueueReadBuffer(whole, True, 0, out.nbytes, out)
+@pytest.mark.parametrize("price", [0, tiers.PRICE])
+@pytest.mark.parametrize("name", LAST_JUMPS)
+def test_some_work_items_jump_after_the_last_barrier(name, price, monkeypatch):
+    monkeypatch.setattr(tiers, "PRICE", price)
+    out, keys = np.zeros((2, ITEMS), np.int32)
+    run(build_with("", {name: LAST_JUMPS[name]}), name, out, keys, 9, items=ITEMS, group=ITEMS)
     assert out.tolist() == [1] * 4 + [0] * (ITEMS - 4)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tests.language import harness
 from tests.language.public import build, run
 
 ITEMS, ELEMENTS, CANARY = 32, 5, -77
@@ -39,8 +40,20 @@ def program():
     return build(SOURCE)
 
 
+@pytest.fixture(scope="module")
+def unstoppable():
+    return harness.Guarded(SOURCE)
+
+
 @pytest.mark.parametrize("name", LOOPS)
 def test_idle_work_items_stay_out_of_the_loop(program, name):
     out = np.full(ITEMS, CANARY, np.int32)
     run(program, name, out, np.ones(ITEMS, np.int32), ELEMENTS, items=ITEMS, group=ITEMS)
+    assert out.tolist() == [*range(ELEMENTS), *[CANARY] * (ITEMS - ELEMENTS)]
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_and_in_a_variant_that_has_no_stop_flag_to_give_the_loop_an_exit(unstoppable, name):
+    out = np.full(ITEMS, CANARY, np.int32)
+    unstoppable.run(name, out, np.ones(ITEMS, np.int32), ELEMENTS, items=ITEMS, group=ITEMS)
     assert out.tolist() == [*range(ELEMENTS), *[CANARY] * (ITEMS - ELEMENTS)]

@@ -26,9 +26,6 @@ SHAPES = {
     "in_a_function": ("if (id >= n) add(out, keys, id);", 0, 3),
     "through_two_calls": ("if (id < n) add(out, keys, id); else add(out, keys, id ^ 1);", 3, 3),
     "in_different_trips": (f"for (int r = 0; r < 2; r++) if (r == (id >= n)) {{ id ^= r; {ADD} }}", 3, 3),
-    # The whole group reaches every barrier in these, so OpenCL defines them.
-    "last_trip": (f"for (int r = 0; r < 2; r++) {{ {MEET} if (r && id < n) break; out[id] += 1; }}", 1, 2),
-    "fall_through": (f"switch (n & 1) {{ case 0: {MEET} if (id < n) break; case 1: out[id] = 5; }}", 0, 5),
 }
 # It leaves wild values where a driver saves work-items at a barrier.
 SOIL = f"""kernel void soil(global long *out) {{

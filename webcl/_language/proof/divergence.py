@@ -1,8 +1,9 @@
 """Finds the conditions that say nothing about the work-items that pass them.
 
-A barrier that only part of a group reaches is undefined. CPU drivers then take the whole group down the
-path that one item chose, so in `if (id < n) { barrier(...); a[id] = 0; }` the store runs for every `id`.
+A barrier that only part of a group reaches is undefined. A driver may then take the whole group down the
+path that one item chose, so that in `if (id < n) { barrier(...); a[id] = 0; }` the store runs for every `id`.
 A condition therefore narrows nothing if it can differ within a group and decides whether a barrier runs.
+On a CPU, a kernel that has such a condition is masked too.
 """
 
 from collections.abc import Container, Hashable, Iterable
