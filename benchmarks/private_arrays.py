@@ -4,16 +4,10 @@ Run `python -m benchmarks.private_arrays`. Each kernel has `float window[1024]`,
 uses before it reads them. Times are taken as in `benchmarks.kernels`.
 """
 
-import argparse
-import os
-from dataclasses import dataclass
-
 import numpy as np
-import pyopencl as cl
 
-import webcl
-from benchmarks.kernels import Case, least_times, on_pyopencl, on_webcl, same_device
-from benchmarks.timing import Row
+from benchmarks.kernels import Case
+from benchmarks.written import WrittenCase, compare_all
 
 TARGET = 1.5
 SOURCE = """
@@ -44,17 +38,6 @@ ROWS = {
 }
 
 
-@dataclass
-class WrittenCase(Case):
-    """A case whose source is given, and is in no file."""
-
-    text: str
-
-    @property
-    def source(self) -> str:
-        return self.text
-
-
 def make_case(count: str, work: str, used: int, gpu: bool) -> Case:
     items = (1 << 22 if gpu else 1 << 15) // (64 if used > 64 else 1)
     samples = np.random.default_rng(0).random(items + 1024, np.float32)
@@ -63,20 +46,7 @@ def make_case(count: str, work: str, used: int, gpu: bool) -> Case:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=1, help="how long to time each kernel (default 1)")
-    seconds = parser.parse_args().seconds
-    os.environ.setdefault("POCL_MAX_PTHREAD_COUNT", "1")
-    context = webcl.createContext()
-    device = same_device(context.getInfo(webcl.CONTEXT_DEVICES)[0])
-    print(f"{device.name.strip()}, driver {device.driver_version}")
-    for what, shape in ROWS.items():
-        case = make_case(*shape, gpu=bool(device.type & cl.device_type.GPU))
-        (plain, expected), (safe, output) = on_pyopencl(cl.Context([device]), case), on_webcl(context, case)
-        if not np.array_equal(output, expected):
-            raise SystemExit(f"{what}: the outputs differ")
-        plain_time, safe_time = least_times([plain, safe], seconds)
-        print(Row(what, safe_time / 1e9, "pyopencl", plain_time / 1e9, TARGET), flush=True)
+    compare_all(__doc__, TARGET, lambda gpu: {what: make_case(*shape, gpu) for what, shape in ROWS.items()})
 
 
 if __name__ == "__main__":
