@@ -44,10 +44,17 @@ ROLLED = {
     "over a pointer": f'int i = 0; _Pragma("unroll") for (global float16 *p = a; p < a + 48; p++, i++) {{ {STEP} }}',
 }
 
+# The group may split here, and a second copy of any condition would bring another large array.
+MASKED = {"calls in conditions": "for (; ring(a); n++);"}
+CALLED_UNDER_MASKS = """
+int core(global float16 *a) { int v[1000]; v[(int)a->x] = a->y; barrier(CLK_GLOBAL_MEM_FENCE); return v[(int)a->z]; }
+int shell(global float16 *a) { while (core(a)); return a->x; }
+int ring(global float16 *a) { while (shell(a)); return a->x; }"""
+
 
 def with_barriers(body):
     start = "int me = get_global_id(0); float16 s = 0;"
-    return f"{HELPERS}\nkernel void k(global float16 *a, int n) {{ {start} {body} a[me] = s; }}"
+    return f"{HELPERS}{CALLED_UNDER_MASKS}\nkernel void k(global float16 *a, int n) {{ {start} {body} a[me] = s; }}"
 
 
 def private_bytes(body, **target):
@@ -79,6 +86,17 @@ def test_under_masks_each_loop_round_a_barrier_counts_its_variables_again():
     assert whole < 4096 and 7773 <= masked <= 2 * 7773
 
 
+def test_what_the_masks_add_to_each_call_is_counted():
+    """PoCL 3 takes 4,964 bytes."""
+    source = f"""global int *pass(global int *p) {{ barrier(CLK_LOCAL_MEM_FENCE); return p; }}
+    kernel void k(global int *a) {{
+        global int *p = a + get_local_id(0);
+        for (int i = 0; i < *a; i++) {{ {"p = pass(p);" * 40} }}
+        *p = 1;
+    }}"""
+    assert 4964 <= translate(source, Target()).kernels["k"].private_bytes <= 3 * 4964
+
+
 def test_a_short_reduction_may_still_be_unrolled():
     body = (
         "for (int i = 128; i; i /= 2) { if (me < i) a[me].x += a[me + i].x; barrier(CLK_GLOBAL_MEM_FENCE); }"
@@ -86,7 +104,7 @@ def test_a_short_reduction_may_still_be_unrolled():
     assert "unroll" not in translate(with_barriers(body), Target()).source(kernel="k")
 
 
-@pytest.mark.parametrize("form", ["unrolled once inlined", "through a pointer", "with a break"])
+@pytest.mark.parametrize("form", ["unrolled once inlined", "through a pointer", "with a break", *MASKED])
 def test_the_chosen_group_and_the_advised_one_fit_on_the_stack(form):
     script = """import sys, numpy as np, webcl
 from tests.language.public import build, run
@@ -94,7 +112,7 @@ program = build(sys.argv[1])
 advised = program.createKernel("k").getWorkGroupInfo(None, webcl.KERNEL_WORK_GROUP_SIZE)
 for items, group in (16384, None), (advised, advised):
     run(program, "k", np.zeros((16384, 16), np.float32), 0, items=items, group=group)"""
-    body = (MANY_BARRIERS | ROLLED)[form]
+    body = (MANY_BARRIERS | ROLLED | MASKED)[form]
     result = subprocess.run(
         [sys.executable, "-c", script, with_barriers(body)], capture_output=True, text=True
     )

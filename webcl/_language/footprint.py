@@ -43,11 +43,11 @@ def _added_bytes(variable: Variable) -> int:
     """What the passes have added to the user's own variables."""
     if isinstance(variable, Holder):
         return variable.type.size - variable.held.type.size + _added_bytes(variable.held)
-    return (
-        stored_size(variable.type)
-        if isinstance(variable, Temporary) and isinstance(variable.type, Record)
-        else 0
-    )
+    return stored_size(variable.type) if isinstance(variable, Temporary) and lies_in_memory(variable) else 0
+
+
+def lies_in_memory(made: Temporary) -> bool:
+    return made.volatile or isinstance(made.type, Record)
 
 
 def _footprint(function: Function, alignment: int, known: dict[str, _Footprint]) -> _Footprint:

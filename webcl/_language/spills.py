@@ -16,10 +16,9 @@ from typing import NamedTuple
 
 from webcl._language import tree
 from webcl._language.ctype import Pointer
-from webcl._language.footprint import stored_size
-from webcl._language.proof.divergence import functions_to_mask
+from webcl._language.footprint import lies_in_memory, stored_size
 from webcl._language.proof.relevance import written_by
-from webcl._language.tree import Expression, Function, Loop, Statement, Unit, Variable, walk
+from webcl._language.tree import Expression, Loop, Statement, Unit, Variable, walk
 from webcl._language.trip_counts import Known, execute, trip_count, value_of
 
 _ADDRESS_BYTES = 8
@@ -60,18 +59,17 @@ class _Tally(NamedTuple):
         return _Tally(*(copies * each for each in once))
 
 
-def saved_bytes(unit: Unit, kernel: Function) -> int:
+def saved_bytes(unit: Unit, name: str, masked: bool = False) -> int:
     """For one work-item. It is 0 for a kernel with neither barriers nor local memory, whose zeroing ends in one."""
-    waiting = tree.functions_holding(unit, tree.is_barrier)
+    kernel, waiting = unit.functions[name], tree.functions_holding(unit, tree.is_barrier)
     if kernel.name not in waiting and not any(map(_is_local, (*kernel.parameters, *kernel.variables))):
         return 0
     at_one_barrier = sum(
         stored_size(variable.type)
-        for name, function in tree.functions_used_by(unit, kernel.name).items()
+        for function in tree.functions_used_by(unit, name).values()
         for variable in (*function.parameters, *function.variables)
-        if name in waiting and variable.space == "private"
+        if function.name in waiting and variable.space == "private"
     )
-    masked = kernel.name in functions_to_mask(unit)
     tally = _Counter(unit, at_one_barrier if masked else 0).block(kernel.body, {})
     return tally.saved + min(tally.assigned, tally.barriers * at_one_barrier)
 
@@ -120,11 +118,12 @@ class _Counter:
         if (callee, values) not in self._calls:
             given = {
                 each: value
-                for each, value in zip(callee.parameters, values, strict=True)
+                for each, value in zip(callee.parameters, values, strict=False)
                 if value is not None
             }
             self._calls[callee, values] = self.block(callee.body, given)
-        return self._calls[callee, values]
+        passed = _Tally(assigned=sum(stored_size(each.type) for each in callee.parameters))
+        return passed.then(self._calls[callee, values])
 
     def _loop(self, loop: Loop, known: Known) -> _Tally:
         before, changing = dict(known), list(filter(None, map(written_by, walk([loop]))))
@@ -159,8 +158,10 @@ def _own_tally(node: Statement) -> _Tally:
     match node:
         case tree.Initialize():
             return _Tally(assigned=sum(stored_size(value.type) for _, value in node.parts))
-        case tree.Call():
-            return _Tally(assigned=sum(stored_size(each.type) for each in node.arguments))
+        case tree.Assign(place=tree.Name(variable=tree.Temporary() as made)) if _saves_nothing(
+            made, node.value
+        ):
+            return _Tally()
         case tree.Assign() if _is_private(node.place):
             changed = node.place.base if isinstance(node.place, tree.Swizzle) else node.place
             return _Tally(assigned=stored_size(changed.type))
@@ -171,6 +172,11 @@ def _own_tally(node: Statement) -> _Tally:
         case tree.Builtin():
             return _Tally(operations=1, trailing=stored_size(node.type))
     return _Tally(operations=isinstance(node, tree.Binary))
+
+
+def _saves_nothing(made: tree.Temporary, value: Expression) -> bool:
+    """Whether a pass's own assignment is of a constant, or to a variable that `footprint` counts as memory."""
+    return isinstance(value, tree.Constant) or lies_in_memory(made)
 
 
 def _hoisted_bytes(loop: Loop) -> int:

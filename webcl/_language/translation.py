@@ -9,7 +9,7 @@ from webcl._language.diagnostics import Diagnostic, Rejected, format_log
 from webcl._language.interface import Features, Kernel
 from webcl._language.preprocessor import Preprocessed, preprocess
 from webcl._language.program import Program
-from webcl._language.proof.divergence import untrusted_conditions
+from webcl._language.proof.divergence import functions_to_mask, untrusted_conditions
 from webcl._language.proof.outline import Outline
 from webcl._language.proof.short_loops import mark_short_loops
 from webcl._language.reader import chains, environment, lexical, libclang, rules, splats, wording
@@ -20,6 +20,7 @@ from webcl._language.target import Target
 from webcl._language.tree import Function, Site, SiteKind, Unit
 
 _BRACKETS = re.compile(r"[][(){}]")
+_FULLEST = Features(report=True, stop=True, rolled=True)
 _UTF_16 = re.compile(r"(?:[^\0]\0){8}")
 
 
@@ -40,9 +41,7 @@ def run(source: str, target: Target, options: Sequence[str], name: str) -> Progr
             _place_split_sites(unit)
         if target.debugging:
             unit.marks, unit.numbers_objects = usage.marks_of(unit), True
-        fullest = passes.lower(
-            unit, passes.Variant(target, frozenset(), Features(report=True, stop=True, rolled=True))
-        )
+        fullest = passes.lower(unit, passes.Variant(target, frozenset(), _FULLEST))
         _check_brackets(fullest)
     except Violation as violation:
         error = text.source.diagnostic("error", violation.message, violation.line, violation.column)
@@ -106,13 +105,21 @@ def _check_brackets(lowered: Unit) -> None:
 
 def _kernels(unit: Unit, lowered: Unit, target: Target) -> dict[str, Kernel]:
     private_bytes = footprint.variable_bytes(unit, lowered)
+    masked = functions_to_mask(unit)
+    with_masks = passes.mask(unit, passes.Variant(target, frozenset(), _FULLEST)) if masked else unit
+
+    def saved_bytes(name: str) -> int:
+        """Of the variant that needs more."""
+        plain = 0 if target.gpu else spills.saved_bytes(unit, name)
+        return max(plain, spills.saved_bytes(with_masks, name, masked=True)) if name in masked else plain
+
     return {
         name: Kernel(
             name,
             parameters_of(function),
             function.required_group_size,
             local_bytes=sum(each.type.size for each in function.variables if each.space == "local"),
-            private_bytes=private_bytes[name] + (0 if target.gpu else spills.saved_bytes(unit, function)),
+            private_bytes=private_bytes[name] + saved_bytes(name),
             uses_groups=uses_groups(unit, function),
         )
         for name, function in unit.functions.items()

@@ -122,7 +122,7 @@ class Variable:
 
 
 class Temporary(Variable):
-    """A variable that a pass made. It is assigned in one place, and before it is read."""
+    """A variable that a pass made. It is assigned before it is read."""
 
 
 class Holder(Variable):

@@ -5,6 +5,7 @@ all that the writer knows. They run for each variant, on just the functions that
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from webcl._language.passes.arithmetic import DefineArithmetic
 from webcl._language.passes.barriers import AvoidLoopBarriers, KeepLoopExits
@@ -43,7 +44,7 @@ from webcl._language.passes.watch_operations import WatchChannelTypes, WatchDivi
 from webcl._language.passes.zeroing import ZeroMemory
 from webcl._language.tree import Unit
 
-__all__ = ["Variant", "lower"]
+__all__ = ["Variant", "lower", "mask"]
 
 
 def lower(unit: Unit, variant: Variant, kernel: str | None = None) -> Unit:
@@ -51,6 +52,13 @@ def lower(unit: Unit, variant: Variant, kernel: str | None = None) -> Unit:
     if kernel is not None:
         unit = select_kernel(unit, kernel)
     for each in pipeline(variant):
+        unit = each(unit, variant).run()
+    return unit
+
+
+def mask(unit: Unit, variant: Variant) -> Unit:
+    """The tree as it is once it has its masks, and before it has its guards."""
+    for each in (*takewhile(lambda each: each is not MaskBranches, pipeline(variant)), MaskBranches):
         unit = each(unit, variant).run()
     return unit
 

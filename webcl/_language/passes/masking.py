@@ -12,10 +12,19 @@ optimiser that could follow it would bring the branches back.
 from itertools import count
 
 from webcl._language import tree
-from webcl._language.ctype import INT, UINT, VOID, Array, RawPointer, Type
+from webcl._language.ctype import INT, UINT, VOID, Array, RawPointer, Record, Type
 from webcl._language.passes import helpers
 from webcl._language.passes.jumps import KINDS, Jumps, kind_of, replace_jumps
-from webcl._language.passes.nodes import ZERO, assign, binary, changed, operands, read, with_operands
+from webcl._language.passes.nodes import (
+    ZERO,
+    assign,
+    binary,
+    changed,
+    is_settled,
+    operands,
+    read,
+    with_operands,
+)
 from webcl._language.passes.rewriting import Pass
 from webcl._language.proof.divergence import functions_to_mask
 from webcl._language.tree import (
@@ -39,8 +48,9 @@ _ONE = Constant(INT, 1)
 _OUT = -1
 
 # Two ballots take turns, so that one barrier serves a vote. Each holds the last round in which anyone stayed.
+# They are not zeroed: a stale one can only send the whole group on one more empty trip.
 _BALLOTS, _ROUND = RawPointer(UINT, "local"), RawPointer(UINT, "private")
-_POLL = "local uint *ballots, private uint *round"
+_VOTE = "local uint *ballots, private uint *round"
 _STAY = "++*round;\n  if (!bound) ballots[*round & 1] = *round;"
 _STAYED = "return ballots[*round & 1] == *round;"
 
@@ -57,7 +67,7 @@ class MaskBranches(Pass):
         if function.name not in self._masked:
             return function.body
         self._bound = self.temporary(INT, "bound", volatile=True)
-        self._poll = self._own_poll() if function.kernel else self._callers_poll()
+        self._vote = self._own_vote() if function.kernel else self._callers_vote()
         self._result = None if function.result == VOID else self._zeroed(function.result)
         self._holding = tree.nodes_holding(function.body, self._waits)
         self._places, self._targets = count(1), {"return": _OUT}
@@ -72,7 +82,7 @@ class MaskBranches(Pass):
     def _waits(self, node: Statement) -> bool:
         return tree.is_barrier(node) or (type(node) is Call and node.name in self._masked)
 
-    def _own_poll(self) -> list[Expression]:
+    def _own_vote(self) -> list[Expression]:
         ballots, round = Variable("ballots", Array(UINT, 2), "local"), Variable("round", UINT, addressed=True)
         self.function.variables += [ballots, round]
         self.entry += [assign(self._bound, ZERO), assign(round, Constant(UINT, 0))]
@@ -81,13 +91,13 @@ class MaskBranches(Pass):
             for type, each in ((_BALLOTS, ballots), (_ROUND, round))
         ]
 
-    def _callers_poll(self) -> list[Expression]:
-        poll = [Variable("ballots", _BALLOTS), Variable("round", _ROUND)]
+    def _callers_vote(self) -> list[Expression]:
+        vote = [Variable("ballots", _BALLOTS), Variable("round", _ROUND)]
         given = Variable("bound", INT)
         self.entry.append(assign(self._bound, read(given)))
-        added = {(f"mask_{each.name}", None): each for each in (given, *poll)}
+        added = {(f"mask_{each.name}", None): each for each in (given, *vote)}
         self.function.hidden = self.function.hidden | added
-        return [read(each) for each in poll]
+        return [read(each) for each in vote]
 
     def _zeroed(self, type: Type) -> Variable:
         """A variable that even a work-item which is masked off may pass on."""
@@ -170,22 +180,22 @@ class MaskBranches(Pass):
         self._arrive(end)
 
     def _loop(self, node: Loop) -> None:
-        """The group votes after each trip, so it makes one even if nobody enters."""
+        """The group votes after each trip, so in the last one everybody may be masked off."""
         outer, end, step = self._targets, next(self._places), next(self._places)
-        if node.condition and node.test_first:
-            self._go_unless(node.condition, end)
         self._end_run()
         around, self._body = self._body, []
+        if node.condition and node.test_first:
+            self._go_unless(node.condition, end)
         self._targets = outer | {"break": end, "continue": step}
         self._block(node.body)
         self._targets = outer
         self._arrive(step)
         self._block([node.step] if node.step else [])
-        if node.condition:
+        if node.condition and not node.test_first:
             self._go_unless(node.condition, end)
-        stay = helpers.call(VOID, f"void wcl_stay({_POLL}, int bound)", _STAY, *self._poll, read(self._bound))
+        stay = helpers.call(VOID, f"void wcl_stay({_VOTE}, int bound)", _STAY, *self._vote, read(self._bound))
         self._for_all(stay, helpers.barrier())
-        stayed = helpers.call(INT, f"int wcl_stayed({_POLL})", _STAYED, *self._poll)
+        stayed = helpers.call(INT, f"int wcl_stayed({_VOTE})", _STAYED, *self._vote)
         loop = Loop(stayed, self._body, test_first=False, pragma="#pragma nounroll", site=node.site)
         self._body = [*around, loop]
         self._arrive(end)
@@ -203,7 +213,8 @@ class MaskBranches(Pass):
             case tree.Logical():
                 right = tree.Unary(INT, "!", tree.Unary(INT, "!", node.right))
                 return self._choice(node.left, *((right, ZERO) if node.operator == "&&" else (_ONE, right)))
-        node = with_operands(node, [self._kept(self._value(each)) for each in operands(node)])
+        keep = self._argument if isinstance(node, Call) and self._waits(node) else self._operand
+        node = with_operands(node, [keep(self._value(each)) for each in operands(node)])
         if isinstance(node, tree.Builtin) and tree.is_barrier(node):
             if node.site is not None:
                 self._for_all(tree.Probe(VOID, "wcl_pass_by", [read(self._bound)]))
@@ -219,22 +230,29 @@ class MaskBranches(Pass):
         return read(result) if result else Constant(VOID, 0)
 
     def _call(self, node: Call) -> Expression:
-        masked_off = tree.Unary(INT, "-", binary(read(self._bound), "!=", 0))
-        call = changed(node, arguments=[*node.arguments, masked_off, *self._poll])
+        masked_off = binary(binary(read(self._bound), "!=", 0), "*", _OUT)
+        call = changed(node, arguments=[*node.arguments, masked_off, *self._vote])
         result = None if node.type == VOID else self.temporary(node.type)
         self._for_all(assign(result, call) if result else call)
         return read(result) if result else Constant(VOID, 0)
 
-    def _kept(self, value: Expression) -> Expression:
-        """Evaluates an operand now, unless any work-item can do so later with the same result."""
+    def _operand(self, value: Expression) -> Expression:
+        """Evaluates it now, ahead of any barrier in the next one."""
+        steps: list[Expression] = []
+        value = self.pin(value, steps)
+        self._block([*steps])
+        return value
+
+    def _argument(self, value: Expression) -> Expression:
+        """Those that are masked off pass it too. That is undefined if they have never set it, but for a structure."""
         given = {*self.function.parameters, *self.function.hidden.values()}
 
         def is_fixed(node: Statement) -> bool:
-            if isinstance(node, tree.Load) and (variable := tree.variable_read_by(node)) in given:
-                return not (variable.assigned or variable.addressed)
+            if isinstance(node, tree.Load):
+                return is_settled(node) and tree.variable_read_by(node) in given
             return isinstance(node, _ADDRESSING)
 
-        if all(map(is_fixed, walk([value]))):
+        if all(map(is_fixed, walk([value]))) or (isinstance(value.type, Record) and is_settled(value)):
             return value
         variable = self._zeroed(value.type)
         self._run.append(assign(variable, value))

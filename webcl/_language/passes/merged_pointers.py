@@ -26,7 +26,7 @@ class OffsetLocalVariables(Pass):
     def _name(self, node: Name) -> Expression:
         if node.variable.space != "local":
             return node
-        type, pointer = node.type, RawPointer(node.type, "local")
+        type, pointer = node.type, RawPointer(node.type, "local", node.variable.volatile)
         zero = helpers.unknown_zero(self.function.variables.index(node.variable))
         moved = tree.Address(pointer, tree.Index(type, tree.Address(pointer, node), zero, type.size))
         return tree.Index(type, self.once(node.variable, node.variable.name, moved), ZERO, type.size)
