@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.language import public
+from webcl._kernels import tiers
 
 MEET = "barrier(CLK_LOCAL_MEM_FENCE);"
 PICK = "uint *pick(uint *a, uint *b, int second) { if (second) return b; return a; }"
@@ -60,6 +61,21 @@ def test_local_variables(shape, group):
     public.run(program, "soil", np.zeros(1, np.uint32), items=64, group=1)
     public.run(program, "k", out, 2, items=out.size, group=group)
     assert not out.any()
+
+
+@pytest.mark.parametrize("group", GROUPS)
+def test_two_private_arrays_that_are_stored_to_in_the_two_ways_of_a_branch(group, monkeypatch):
+    monkeypatch.setattr(tiers, "PRICE", 0)
+    program = public.build("""kernel void k(global uint *out, global uint *keys, int n) {
+        uint id = get_global_id(0), x = id + n, y = keys[id], a[4], b[4];
+        for (int j = 0; j < 4; j++) { a[j] = id + j; b[j] = y + j; }
+        for (int k = 0; k < n; k++) { if (keys[id] & 8) a[x & 3] = x; else b[x & 3] = y; }
+        out[id] = a[x & 3] + 1000 * b[y & 3] + a[0];
+    }""")
+    out, ids = np.zeros(128, np.uint32), np.arange(128, dtype=np.uint32)
+    public.run(program, "k", out, ids, 4, items=128, group=group)
+    own, first = ids + ids % 4, np.where((ids % 4 == 0) & (ids & 8 > 0), ids + 4, ids)
+    assert out.tolist() == (np.where(ids & 8, ids + 4 + 1000 * own, own + 1000 * ids) + first).tolist()
 
 
 def test_a_pointer_that_is_set_in_a_loop_which_can_be_stopped():
