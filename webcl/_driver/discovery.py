@@ -71,6 +71,8 @@ class DeviceFacts(NamedTuple):
     misplaces_pixels_in_buffers: bool
     #: PoCL 3.1 to 7.1 take an image or sampler for a buffer if a typedef hides its type's name.
     misreads_typedefs: bool
+    #: Intel's CPU driver leaves one core idle until a thread waits inside it, and then has that thread share the work.
+    works_in_waiters: bool
     #: PoCL computes `sin` and the like in full, by a call, whatever the options.
     has_slow_math: bool
     compiler_faults: CompilerFaults
@@ -182,6 +184,7 @@ def _facts(platform: Platform, device: Device) -> DeviceFacts:
         moves_sub_buffers_through_parent=platform.name == pocl.PLATFORM_NAME,
         misplaces_pixels_in_buffers=platform.name == "rusticl",
         misreads_typedefs=platform.name == pocl.PLATFORM_NAME and not pocl.is_wheel(platform),
+        works_in_waiters=is_intel_cpu,
         has_slow_math=is_pocl_cpu,
         compiler_faults=CompilerFaults(
             needs_constant_dimensions=pocl.is_pocl7(device) or is_intel_cpu,

@@ -224,6 +224,7 @@ class Lane:
         self.watched: dict[Command, None] = {}
         #: What new launches watch.
         self.stop_flag = StopFlag(self.context, device)
+        self.works_in_waiters = device.works_in_waiters
         #: The other flags that a launch in this lane may still be watching.
         self.other_flags: dict[StopFlag, None] = {}
         #: The latest launch of each kernel, by name.

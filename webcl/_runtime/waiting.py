@@ -16,8 +16,9 @@ from webcl._runtime import background, daemons, overruns
 from webcl._runtime.lanes import Command, Lane
 from webcl._runtime.stop_flags import STOPPED
 
-#: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups.
-_POLL = 250e-6
+#: Seconds to poll before handing the wait to a worker, which costs two thread wake-ups. It is brief if the driver
+#: would put that worker to use.
+_POLL, _BRIEF_POLL = 250e-6, 30e-6
 
 #: Called when a wait has ended, and before a callback runs.
 after_wait: list[background.Job] = []
@@ -124,7 +125,7 @@ def _note_kernels(interrupt: KeyboardInterrupt, lane: Lane | None) -> None:
 
 def _wait_in_python(lane: Lane, command: Command) -> None:
     lane.flush()
-    deadline = time.perf_counter() + _POLL
+    deadline = time.perf_counter() + (_BRIEF_POLL if lane.works_in_waiters else _POLL)
     while command.status() > cl.COMPLETE:
         if time.perf_counter() > deadline:
             _sleep_while(lambda: command.status() > cl.COMPLETE, command)
