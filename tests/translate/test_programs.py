@@ -40,7 +40,9 @@ def test_script(folder):
 @needs_chromium
 def test_page(folder):
     original, port = folder / "original" / "filter.html", folder / "port" / "page.py"
-    assert output_of("-m", "webcl", "port", original, "-o", port, "--eval", CLICK) == f"Wrote {port}\n"
+    wrote, missing = output_of("-m", "webcl", "port", original, "-o", port, "--eval", CLICK).splitlines()
+    assert wrote == f"Wrote {port}"
+    assert missing.startswith(f"{original}:5:1: there is no script 'missing.js'")
     assert "(3 launches)" in output_of("-m", "webcl", "compare", "--eval", CLICK, original, port)
     assert output_of(port).split() == ["image", "5", "4", "Go", ">", "Frames:", "321"]
 
