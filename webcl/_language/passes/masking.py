@@ -22,6 +22,7 @@ from webcl._language.passes.nodes import (
     changed,
     is_settled,
     operands,
+    pointer_into,
     read,
     with_operands,
 )
@@ -86,10 +87,7 @@ class MaskBranches(Pass):
         ballots, round = Variable("ballots", Array(UINT, 2), "local"), Variable("round", UINT, addressed=True)
         self.function.variables += [ballots, round]
         self.entry += [assign(self._bound, ZERO), assign(round, Constant(UINT, 0))]
-        return [
-            tree.Cast(type, tree.Address(RawPointer(each.type, each.space), tree.Name(each.type, each)))
-            for type, each in ((_BALLOTS, ballots), (_ROUND, round))
-        ]
+        return [pointer_into(ballots, _BALLOTS), pointer_into(round, _ROUND)]
 
     def _callers_vote(self) -> list[Expression]:
         vote = [Variable("ballots", _BALLOTS), Variable("round", _ROUND)]

@@ -91,6 +91,12 @@ def raw_address(place: Expression, space: ctype.Space) -> Expression:
     return tree.Cast(RawPointer(ctype.UCHAR, space), tree.Address(RawPointer(place.type, space), place))
 
 
+def pointer_into(variable: Variable, type: RawPointer) -> Expression:
+    """The driver's own pointer to the start of a variable, as a pointer of this type."""
+    whole = RawPointer(variable.type, variable.space)
+    return tree.Cast(type, tree.Address(whole, Name(variable.type, variable)))
+
+
 def is_settled(value: Expression, assignments_follow: bool = False) -> bool:
     """Whether evaluating `value` again is sure to give the same, with no effect."""
     variable = tree.variable_read_by(value)

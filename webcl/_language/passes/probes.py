@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from webcl._language import printf, report, tree
 from webcl._language.ctype import INT, UINT, ULONG, VOID, Array, RawPointer
-from webcl._language.passes.nodes import cast, changed, read
+from webcl._language.passes.nodes import cast, changed, pointer_into, read
 from webcl._language.passes.rewriting import Pass, Rule
 from webcl._language.report import Clash, Header, Problem, Row
 from webcl._language.tree import Builtin, Call, Constant, Expression, Probe, Statement, Unit, Variable
@@ -30,9 +30,7 @@ class ConnectProbes(Pass):
         if function.kernel:
             state = Variable("me", _STATE)
             function.variables.append(state)
-            self._state: Expression = tree.Cast(
-                _POINTER, tree.Address(RawPointer(_STATE, "private"), tree.Name(_STATE, state))
-            )
+            self._state = pointer_into(state, _POINTER)
             ids = [
                 cast(UINT, Builtin(ULONG, name, [Constant(INT, axis)]))
                 for name in ("get_global_id", "get_local_size")

@@ -15,7 +15,7 @@ from webcl._language.ctype import INT, UINT, VOID, Array, RawPointer, Space
 from webcl._language.duration import Durations
 from webcl._language.interface import STOP_FLAG_WORD
 from webcl._language.passes import helpers
-from webcl._language.passes.nodes import ZERO, assign, binary, changed, read, sequence
+from webcl._language.passes.nodes import ZERO, assign, binary, changed, pointer_into, read, sequence
 from webcl._language.passes.rewriting import Pass, Rewriter, Rule
 from webcl._language.passes.stop_entry import flag_value
 from webcl._language.proof.outline import register_of
@@ -26,7 +26,6 @@ from webcl._language.tree import (
     If,
     Logical,
     Loop,
-    Name,
     Return,
     Statement,
     Unit,
@@ -102,9 +101,7 @@ class StopLoops(Pass):
         self.function.variables.append(variable)
         if space == "private":
             self.entry.append(assign(variable, Constant(INT, _GPU_STEPS if name == "fuel" else 0)))
-        return tree.Cast(
-            pointer, tree.Address(RawPointer(variable.type, space), Name(variable.type, variable))
-        )
+        return pointer_into(variable, pointer)
 
     def _call(self, node: Call) -> Expression:
         node = self.descend(node)
