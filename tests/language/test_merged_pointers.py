@@ -78,6 +78,28 @@ def test_two_private_arrays_that_are_stored_to_in_the_two_ways_of_a_branch(group
     assert out.tolist() == (np.where(ids & 8, ids + 4 + 1000 * own, own + 1000 * ids) + first).tolist()
 
 
+def test_two_such_arrays_with_a_pointer_to_one(monkeypatch):
+    """The idle loops are a part of what leads Intel's optimiser to merge the stores."""
+    monkeypatch.setattr(tiers, "PRICE", 0)
+    program = public.build("""kernel void k(global uint *out, global uint *keys, int n) {
+        int id = get_global_id(0);
+        uint x = id + n, y = keys[id], a[4], b[4], *p = a;
+        a[0] = id; b[0] = y; a[1] = id + 1; b[1] = y + 1; a[2] = id + 2; b[2] = y + 2; a[3] = id + 3; b[3] = y + 3;
+        for (int k = 0; k < n; k++) { for (int j = 0; j < n; j++); for (int j = 0; j < n; j++); }
+        for (int k = 0; k < n; k++) { if (keys[id] & 8) a[x & 3] = x; else b[x & 3] = y; }
+        for (int k = 0; k < n; k++) for (int j = 0; j < n; j++);
+        out[id] = x + y * 7 + a[x & 3] + 3 * b[y & 3] + 5 * p[0];
+    }""")
+    keys = np.random.default_rng(1).integers(1 << 20, size=128).astype(np.uint32)
+    out, expected = np.zeros(128, np.uint32), []
+    for id, y in enumerate(keys.tolist()):
+        x, a, b = id + 3, [*range(id, id + 4)], [*range(y, y + 4)]
+        (a if y & 8 else b)[x & 3] = x if y & 8 else y
+        expected.append(x + 7 * y + a[x & 3] + 3 * b[y & 3] + 5 * a[0])
+    public.run(program, "k", out, keys, 3, items=128, group=64)
+    assert out.tolist() == expected
+
+
 def test_a_pointer_that_is_set_in_a_loop_which_can_be_stopped():
     program = public.build("""kernel void k(global uint *out, int n) {
         local uint a[256], b[256];

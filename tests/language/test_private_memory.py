@@ -75,7 +75,7 @@ def test_a_loop_that_counts_once_is_kept_from_being_unrolled(form):
 
 
 def test_under_masks_each_loop_round_a_barrier_counts_its_variables_again():
-    """PoCL 3 takes 7,773 bytes for the masked one, and 1,185 for the other."""
+    """PoCL 3 takes about 7,700 bytes for the masked one, and 1,185 for the other."""
     loops = "".join(f"for (int r{depth} = 0; r{depth} < n; r{depth}++)" for depth in range(4))
     steps = "".join(
         f"{{ float16 t = a[me + {i}] * s; barrier(CLK_GLOBAL_MEM_FENCE); a[me] = t; }}" for i in range(12)
